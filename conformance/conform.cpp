@@ -153,7 +153,7 @@ RandomRun runAndCompare(Target& target, const std::optional<Release>& release,
                         const Scenario& scenario) {
   RandomRun run = runAndCompareOnce(target, release, scenario);
   const bool hasVerdict = run.result.outcome == Outcome::Pass || run.comparison.difference;
-  if (!hasVerdict || !target.repeatWithoutProbes()) return run;
+  if (!hasVerdict || !target.repeatWithoutProbes(run.comparison.difference.has_value())) return run;
   run = runAndCompareOnce(target, release, scenario);
   noteRepeat(run.result);
   return run;

@@ -78,13 +78,17 @@ void runRestartControl(Target& target, const ScenarioStep& step, const Observati
 /// of them have to hold at once when the scheduler is quiescent.
 class CaseRun {
  public:
-  CaseRun(Target& target, const Scenario& scenario)
+  CaseRun(Target& target, const Scenario& scenario, bool isFirst)
       : target_(target),
         steps_(scenario.steps),
         runner_(target, scenario),
-        result_{scenario, Outcome::Pass} {}
+        result_{scenario, Outcome::Pass},
+        isFirst_(isFirst) {}
 
-  CaseResult run() && {
+  /// Whether the run has failed in a way that a probe could cause, so that a repeat is due.
+  bool isBlamedOnProbes() const { return isBlamedOnProbes_; }
+
+  CaseResult run() {
     try {
       takeSteps();
     } catch (const TargetError& error) {
@@ -141,6 +145,9 @@ class CaseRun {
     moveTo(step);
     result_.outcome = Outcome::Fail;
     result_.reason = where_ + failureOf(steps_[step], runner_.observed());
+    isBlamedOnProbes_ = isFirst_ && !canNeverBeMet(steps_[step], runner_.observed()) &&
+                        target_.repeatWithoutProbes(true);
+    if (isBlamedOnProbes_) return;
     result_.keepLogsOf(target_);
     runRestartControl(target_, steps_[step], runner_.observed(), result_);
   }
@@ -169,6 +176,8 @@ class CaseRun {
   const std::vector<ScenarioStep>& steps_;
   CaseRunner runner_;
   CaseResult result_;
+  bool isFirst_;
+  bool isBlamedOnProbes_ = false;
   /// The prefix of messages about the current step, such as "step 3: ".
   std::string where_;
   /// Why the case cannot pass, if an action was sent without evidence of quiescence.
@@ -252,10 +261,16 @@ void noteRepeat(CaseResult& result) {
 
 CaseResult runCase(Target& target, const Scenario& scenario) {
   const auto started = search::Limits::Clock::now();
-  CaseResult result = CaseRun(target, scenario).run();
-  if (result.outcome == Outcome::Pass && target.repeatWithoutProbes()) {
-    result = CaseRun(target, scenario).run();
+  CaseRun first(target, scenario, true);
+  CaseResult result = first.run();
+  // A failure that probes may have caused has to be outweighed by two runs without them.
+  int repeats = first.isBlamedOnProbes() ? 2 : 0;
+  if (result.outcome == Outcome::Pass && target.repeatWithoutProbes(false)) repeats = 1;
+  for (; repeats > 0; --repeats) {
+    result = CaseRun(target, scenario, false).run();
     noteRepeat(result);
+    if (result.outcome != Outcome::Pass) break;
+    if (repeats > 1) target.repeatWithoutProbes(true);
   }
   result.seconds = search::secondsSince(started);
   return result;

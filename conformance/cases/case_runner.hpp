@@ -84,8 +84,8 @@ class CaseRunner {
 /// Adds to the reason of a result that did not pass that it comes from the run without probes.
 void noteRepeat(CaseResult& result);
 
-/// Runs a case and checks its assertions. If it passes but probe pods may have woken one of its
-/// pods, it runs again without probes, and the second result counts.
+/// Runs a case and checks its assertions. If probe pods may have decided the outcome, it runs again
+/// without probes, and that result counts.
 CaseResult runCase(Target& target, const Scenario& scenario);
 
 }  // namespace schedcheck::conformance

@@ -17,7 +17,7 @@ class ProbingTarget : public Target {
   Observation take(const ScenarioStep& step) override { return last = reference->take(step); }
   Observation restart() override { return reference->restart(); }
   std::optional<Observation> confirmQuiescence() override { return confirm(); }
-  bool repeatWithoutProbes() override {
+  bool repeatWithoutProbes(bool /*afterAnyProbe*/) override {
     if (!withoutProbes) return false;
     reference = std::exchange(withoutProbes, nullptr);
     return true;
@@ -73,6 +73,36 @@ TEST(Evidence, AWakeupThatNeededAProbeIsLost) {
   const CaseResult result = runCase(target, caseNamed("anti-two-terms"));
   EXPECT_EQ(result.outcome, Outcome::Fail);
   EXPECT_EQ(result.lostWakeup, true);
+}
+
+TEST(Evidence, APodThatOnlyAProbeKeptWaitingIsNoFailure) {
+  for (const auto& [second, outcome] :
+       {std::pair{Release::named("ideal"), Outcome::Pass}, {withDefect("B13"), Outcome::Fail}}) {
+    ProbingTarget target;
+    target.confirm = [] { return std::nullopt; };
+    target.reference = referenceTarget(withDefect("B13"));
+    target.withoutProbes = referenceTarget(second);
+    EXPECT_EQ(runCase(target, caseNamed("anti-two-terms")).outcome, outcome);
+  }
+}
+
+TEST(Evidence, ACaseFailsWithoutWaitingOnceAnyOfItsExpectationsCanNeverBeMet) {
+  struct WaitingTarget : ProbingTarget {
+    Observation awaitObservation(
+        const Observation& now,
+        const std::function<bool(const Observation&)>& /*isWanted*/) override {
+      ADD_FAILURE() << "it waited";
+      return now;
+    }
+  } target;
+  target.confirm = [] { return std::nullopt; };
+  const CaseResult result = runCase(target, caseOf(R"(steps:
+- create: {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 1}}}
+- create: {kind: Pod, metadata: {name: p}}
+- create: {kind: Pod, metadata: {name: q}}
+- {expect: Pod/q, is: bound}
+- {expect: Pod/p, is: pending})"));
+  EXPECT_EQ(result.reason, "step 5: expected that Pod/p is pending, but Pod/p is bound on n1");
 }
 
 TEST(KnownFailure, CountsAsPassedOnlyIfItPassesAgainAndAgain) {

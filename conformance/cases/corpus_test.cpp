@@ -60,8 +60,8 @@ TEST(Corpus, EachPriorityOfTheClusterLevelComesWithItsClass) {
   }
 }
 
-// A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead. The
-// reference has no gangs. conformance/live/other_schedulers_test.py tests their cases.
+// A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead.
+// The reference has no gangs. conformance/live/other_schedulers_test.py tests their cases.
 TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
   const Release ideal = Release::named(idealRelease);
   std::size_t passed = 0;
@@ -94,7 +94,8 @@ TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThat
       }
     }
     // Without this, a case that is unsupported on every release would meet the checks above.
-    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug" || !scenario.gangs.empty()) << scenario.name;
+    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug" || !scenario.gangs.empty())
+        << scenario.name;
   }
 }
 
@@ -208,7 +209,8 @@ TEST(Cases, ReplayChecksAnAssertionUnderEveryNondeterministicChoice) {
 TEST(Cases, BoundAreOneOfAcceptsOnlyTheSetsThatItLists) {
   const auto outcomeOf = [](const std::string& alternatives) {
     return outcomeOn(Release::named(idealRelease),
-                     caseOf(std::string(twoNodesAndAPod) + R"(- create: {kind: Pod, metadata: {name: q}}
+                     caseOf(std::string(twoNodesAndAPod) +
+                            R"(- create: {kind: Pod, metadata: {name: q}}
 - create: {kind: Pod, metadata: {name: r}}
 - boundAreOneOf: )" + alternatives));
   };
@@ -244,11 +246,13 @@ TEST(Cases, ACaseThatNoTargetCouldRunIsRefusedWithItsLocation) {
            {"steps:\n" + pod + "- called: [{at: filter}]", "the cluster level has no such step"},
            {"steps:\n" + pod + "- {resume: Pod/p, at: bind}", "is not held at bind"},
            {"steps:\n" + pod + "- inspect: Pod/p", "says nothing"},
-           {"steps:\n" + pod + "- boundAreOneOf: [[Pod/p], [Pod/q]]", "Pod/q: there is no such object"},
+           {"steps:\n" + pod + "- boundAreOneOf: [[Pod/p], [Pod/q]]",
+            "Pod/q: there is no such object"},
            {"steps:\n" + pod + "- boundAreOneOf: [[]]", "names no pod"},
            {"gangs: [{name: A, min: 1, members: [Pod/p]}]\nsteps:\n" + pod, ":4:16: a gang's name"},
            {"gangs: [{name: a, min: 1, members: [Pod/q]}]\nsteps:\n" + pod, "no step creates it"},
-           {"gangs: [{name: a, min: 1, members: [Pod/p, Pod/p]}]\nsteps:\n" + pod, "in a gang already"},
+           {"gangs: [{name: a, min: 1, members: [Pod/p, Pod/p]}]\nsteps:\n" + pod,
+            "in a gang already"},
            {"steps: [{pop: Pod/q}]", "no step so far has created Pod/q"},
            {scripted + "- notCalled: {plugin: B}", "no script is named 'B'"},
            {scripted + "- notCalled: {node: n9}", "no step creates it"},

@@ -72,9 +72,9 @@ class Target {
   virtual std::optional<Observation> confirmQuiescence() { return std::nullopt; }
 
   /// Returns true if the probe pods of `confirmQuiescence` may have woken a pod in the run that has
-  /// just ended. The caller must then run the same scenario again, and the target creates no probes
-  /// in that run.
-  virtual bool repeatWithoutProbes() { return false; }
+  /// just ended or, with `afterAnyProbe`, if the case has had any. The caller must then run the
+  /// same scenario again, and the target creates no probes at the steps that it has probed before.
+  virtual bool repeatWithoutProbes(bool /*afterAnyProbe*/) { return false; }
 
   /// Returns what the scheduler has logged during the current case.
   virtual std::string log() { return ""; }

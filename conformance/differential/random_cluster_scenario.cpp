@@ -147,11 +147,11 @@ std::optional<std::pair<Scenario, std::size_t>> candidateStepsOf(const World& wo
 
 Scenario randomClusterScenario(const Release& release, const TargetInfo& targetInfo, Level level,
                                Rng& rng) {
-  const bool hasStorage =
-      level == Level::Cluster &&
-      std::ranges::includes(targetInfo.capabilities,
-                            Capabilities{"controllers", "dynamic-resources", "volume-binding"}) &&
-      rng.below(3) == 0;
+  const bool hasStorage = level == Level::Cluster &&
+                          std::ranges::includes(targetInfo.capabilities,
+                                                Capabilities{"controllers", "dynamic-resources",
+                                                             "volume-binding", "volume-limits"}) &&
+                          rng.below(3) == 0;
   for (int tried = 0; tried < maxWorlds; ++tried) {
     const auto size = static_cast<int>(rng.below(worldSizes));
     const std::string world =

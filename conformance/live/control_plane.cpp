@@ -21,6 +21,14 @@ constexpr int portAttempts = 5;
 constexpr const char* etcdClients = "unix://etcd:1";
 constexpr const char* etcdPeers = "unix://etcd:2";
 
+/// Records each request that may have created an object, unless the server made it itself. Events
+/// are left out, since no scheduler reads them and they expire.
+constexpr const char* auditPolicy = R"({"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
+  "omitStages": ["ResponseStarted", "ResponseComplete", "Panic"], "rules": [
+    {"level": "None", "users": ["system:apiserver"]},
+    {"level": "None", "resources": [{"group": "", "resources": ["events"]}, {"group": "events.k8s.io"}]},
+    {"level": "Metadata", "verbs": ["create", "update", "patch"]}]})";
+
 std::string randomToken() {
   std::random_device source;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
@@ -121,6 +129,7 @@ ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
       "tokens.csv",
       fmt::format("{0},schedcheck,schedcheck,system:masters\n{1},{2},{2},system:masters\n", token,
                   schedulerToken, schedulerUser));
+  folder_.write("audit-policy.json", auditPolicy);
   outputOf(launch(
       "openssl",
       {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
@@ -130,7 +139,7 @@ ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
       [&](int /*port*/) {
         return launch("etcd",
                       {binaries.etcd, "--data-dir=etcd", "--unsafe-no-fsync",
-                       "--heartbeat-interval=10", "--election-timeout=100", "--listen-client-urls",
+                       "--heartbeat-interval=50", "--election-timeout=250", "--listen-client-urls",
                        etcdClients, "--advertise-client-urls", etcdClients, "--listen-peer-urls",
                        etcdPeers, "--initial-advertise-peer-urls", etcdPeers,
                        fmt::format("--initial-cluster=default={}", etcdPeers)});
@@ -161,6 +170,9 @@ ControlPlane::ControlPlane(const Binaries& binaries, bool hasAdmission) {
                        "--service-account-signing-key-file=key.pem",
                        "--service-account-issuer=schedcheck",
                        "--token-auth-file=tokens.csv",
+                       "--audit-policy-file=audit-policy.json",
+                       fmt::format("--audit-log-path={}", auditLog),
+                       "--audit-log-maxsize=100000",
                        "--authorization-mode=AlwaysAllow",
                        "--enable-priority-and-fairness=false",
                        "--disable-admission-plugins=" + (hasAdmission ? "" : plugins)});

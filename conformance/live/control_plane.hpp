@@ -15,6 +15,9 @@ namespace schedcheck::conformance {
 /// The user of the kubeconfig, whom the API server tells apart from schedcheck itself.
 constexpr const char* schedulerUser = "scheduler";
 
+/// The file in a control plane's folder that has a line of JSON for each write that it received.
+constexpr const char* auditLog = "audit.log";
+
 struct Binaries {
   std::filesystem::path apiServer;
   std::filesystem::path etcd;

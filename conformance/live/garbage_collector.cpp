@@ -6,6 +6,8 @@
 
 #include "conformance/cases/target.hpp"
 #include "conformance/process/interrupt.hpp"
+#include "model/data/json.hpp"
+#include "support/algorithm.hpp"
 
 namespace schedcheck::conformance {
 namespace {
@@ -24,9 +26,9 @@ bool isMadeByApiServer(const Value& metadata) {
 
 }  // namespace
 
-GarbageCollector::GarbageCollector(ApiClient& api, const std::vector<Value>& needed)
-    : api_(api), builtInGroupVersions_(groupVersions()) {
-  for (const std::string& prefix : builtInGroupVersions_) addCollections(prefix, true, builtIn_);
+GarbageCollector::GarbageCollector(ApiClient& api, std::filesystem::path writeLog,
+                                   const std::vector<Value>& needed)
+    : api_(api), auditLog_(std::move(writeLog)) {
   for (const Value& manifest : needed) {
     Needed one = install(manifest);
     // These two kinds are never recreated, since deleting one would delete other needed objects.
@@ -34,8 +36,10 @@ GarbageCollector::GarbageCollector(ApiClient& api, const std::vector<Value>& nee
     if (kind != "CustomResourceDefinition" && kind != "Namespace")
       needed_.push_back(std::move(one));
   }
-  for (const Collection& collection : collections()) {
-    for (const Value& metadata : madeByScheduler(collection))
+  // This reads the watch cache. There are some sixty kinds, and a consistent read of one that has
+  // not changed can wait 0.1 s for a progress notification from etcd.
+  for (const Collection& collection : allCollections()) {
+    for (const Value& metadata : api_.listMetadata(collection.path({}) + "?resourceVersion=0"))
       original_.insert(metadata["uid"].symbol());
   }
 }
@@ -47,45 +51,43 @@ GarbageCollector::Needed GarbageCollector::install(const Value& manifest) {
   return {manifest, path, metadata};
 }
 
-/// Returns the path of every version of every group, since a kind need not be in the preferred
-/// version.
-std::vector<std::string> GarbageCollector::groupVersions() {
+/// Covers every version of every group, since a kind need not be in the preferred version.
+std::vector<GarbageCollector::Collection> GarbageCollector::allCollections() {
   std::vector<std::string> prefixes{"/api/v1"};
   const Value groups = api_.call("GET", "/apis")["groups"];
   for (const Value& group : groups.items()) {
     for (const Value& version : group["versions"].items())
       prefixes.push_back("/apis/" + version["groupVersion"].text());
   }
-  return prefixes;
-}
-
-void GarbageCollector::addCollections(const std::string& prefix, bool isBuiltIn,
-                                      std::vector<Collection>& all) {
-  const Value rows = api_.find(prefix)["resources"];
-  for (const Value& row : rows.items()) {
-    const auto allows = [&](const char* verb) {
-      return std::ranges::count(row["verbs"].items(), Value(verb)) > 0;
-    };
-    if (allows("list") && allows("delete"))
-      all.push_back({{prefix, row["name"].text(), row["namespaced"].truth()}, isBuiltIn});
-  }
-}
-
-/// Custom kinds are discovered each time, since a scheduler may define its own.
-std::vector<GarbageCollector::Collection> GarbageCollector::collections() {
   std::vector<Collection> all;
-  for (const std::string& prefix : groupVersions()) {
-    if (std::ranges::count(builtInGroupVersions_, prefix) == 0) addCollections(prefix, false, all);
+  for (const std::string& prefix : prefixes) {
+    const Value rows = api_.find(prefix)["resources"];
+    for (const Value& row : rows.items()) {
+      if (std::ranges::count(row["verbs"].items(), Value("delete")) > 0)
+        all.push_back({prefix, row["name"].text(), true});
+    }
   }
-  std::ranges::copy(builtIn_, std::back_inserter(all));
   return all;
 }
 
-/// Built-in kinds are read from the watch cache. There are some sixty of them, and a consistent
-/// read of one that has not changed can wait 0.1 s for a progress notification from etcd.
+std::vector<GarbageCollector::Collection> GarbageCollector::collections() {
+  const std::string text = contentsOf(auditLog_, auditOffset_);
+  for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos;
+       start = end + 1) {
+    auditOffset_ += end + 1 - start;
+    const Value object = parseJson(auditLog_, text.substr(start, end - start))["objectRef"];
+    if (!object.has("resource") || object.has("subresource")) continue;
+    const std::string group =
+        object.has("apiGroup") ? "/apis/" + object["apiGroup"].text() : "/api";
+    const Collection collection{group + "/" + object["apiVersion"].text(),
+                                object["resource"].text(), true};
+    written_.try_emplace(collection.path({}), collection);
+  }
+  return mapToVector(written_, [](const auto& entry) { return entry.second; });
+}
+
 std::vector<Value> GarbageCollector::madeByScheduler(const Collection& collection) {
-  std::vector<Value> found = api_.listMetadata(collection.resource.path({}) +
-                                               (collection.isBuiltIn ? "?resourceVersion=0" : ""));
+  std::vector<Value> found = api_.listMetadata(collection.path({}));
   std::erase_if(found, [&](const Value& metadata) {
     const Symbol uid = metadata["uid"].symbol();
     return original_.contains(uid) || api_.hasApplied(uid) || isMadeByApiServer(metadata);
@@ -94,13 +96,12 @@ std::vector<Value> GarbageCollector::madeByScheduler(const Collection& collectio
 }
 
 void GarbageCollector::remove(const Collection& collection, const Value& metadata) {
-  api_.remove(collection.resource.path(metadata["namespace"].symbol(), metadata["name"].symbol()));
+  api_.remove(collection.path(metadata["namespace"].symbol(), metadata["name"].symbol()));
 }
 
 void GarbageCollector::collectOrphans() {
   std::vector<std::pair<Collection, Value>> dependents;
   for (const Collection& collection : collections()) {
-    if (!collection.resource.namespaced) continue;
     for (const Value& metadata : madeByScheduler(collection)) {
       if (metadata["ownerReferences"].size() > 0) dependents.emplace_back(collection, metadata);
     }
@@ -135,8 +136,9 @@ void GarbageCollector::restore() {
     };
     if (!await(removalSeconds, isEmptied))
       throw TargetError(
-          fmt::format("the {} of an earlier case cannot be deleted", collection.resource.plural));
+          fmt::format("the {} of an earlier case cannot be deleted", collection.plural));
   }
+  written_.clear();
   for (Needed& one : needed_) {
     if (api_.find(one.path)["metadata"]["resourceVersion"] == one.metadata["resourceVersion"])
       continue;

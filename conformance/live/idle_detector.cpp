@@ -28,15 +28,20 @@ bool looksTheSame(const Object& one, const Object& other) {
 }  // namespace
 
 void IdleDetector::start() {
-  isRepeat_ = std::exchange(isRepeatDue_, false);
-  if (!isRepeat_) pendingAfter_.clear();
+  if (!std::exchange(isRepeatDue_, false)) {
+    pendingAfter_.clear();
+    hasProbed_ = false;
+  }
+  probedAfter_.clear();
   step_ = 0;
   unseen_.reset();
   changesBeforeProbes_.reset();
 }
 
-bool IdleDetector::repeatWithoutProbes() {
-  isRepeatDue_ = changesBeforeProbes_ && changesSeen_ > *changesBeforeProbes_;
+bool IdleDetector::repeatWithoutProbes(bool afterAnyProbe) {
+  isRepeatDue_ = (afterAnyProbe && hasProbed_) ||
+                 (changesBeforeProbes_ && changesSeen_ > *changesBeforeProbes_);
+  pendingAfter_.merge(probedAfter_);
   return isRepeatDue_;
 }
 
@@ -46,7 +51,8 @@ bool IdleDetector::refresh() {
   for (Object& pod : cluster_.list(Kind::Pod)) {
     if (pod.name.name.text().starts_with(probeName)) {
       probe_ = std::move(pod);
-    } else if (pod.node == probeName || pod.nominatedNode == probeName) {
+    } else if (pod.node.text().starts_with(probeName) ||
+               pod.nominatedNode.text().starts_with(probeName)) {
       throw TargetError(
           fmt::format("the scheduler chose the probe's node for {}, despite the node's taint",
                       pod.name.text()));
@@ -112,10 +118,12 @@ bool IdleDetector::changesWithin(double secondsSinceLastChange) {
       pollSeconds);
 }
 
+Object IdleDetector::withNewName(const Object& object) {
+  return object.with({"metadata", "name"}, fmt::format("{}-{}", probeName, ++probesMade_));
+}
+
 bool IdleDetector::awaitProbe(const Object& pod) {
-  // Each probe has a name of its own, since a scheduler may remember a pod by its name.
-  const Object named =
-      pod.with({"metadata", "name"}, fmt::format("{}-{}", probeName, ++probesMade_));
+  const Object named = withNewName(pod);
   const auto created = search::Limits::Clock::now();
   cluster_.apply(Change::create(named));
   const auto isBound = [&] {
@@ -133,9 +141,11 @@ void IdleDetector::probe() {
   // With no node in the cluster, there is nothing that a scheduler could do with a pod.
   const std::vector<Object> nodes = cluster_.list(Kind::Node);
   if (nodes.empty()) return;
-  const Probe design = designProbe(pods_, nodes, spec_.capabilities);
+  Probe design = designProbe(pods_, nodes, spec_.capabilities);
+  if (design.node) design.node = withNewName(*design.node);
   const std::size_t changesBefore = changesSeen_;
   if (!changesBeforeProbes_) changesBeforeProbes_ = changesBefore;
+  hasProbed_ = true;
   if (design.node) cluster_.apply(Change::create(*design.node));
   bool isInTime = true;
   for (int i = 0; i < probesInARow && isInTime && changesSeen_ == changesBefore; ++i)
@@ -169,11 +179,11 @@ void IdleDetector::waitAsInFirstRun() {
 
 bool IdleDetector::confirm() {
   const std::size_t changesBefore = changesSeen_;
-  if (isRepeat_) {
+  if (pendingAfter_.contains(step_)) {
     waitAsInFirstRun();
   } else {
     if (!refresh()) probe();
-    pendingAfter_[step_] = pendingCount();
+    probedAfter_[step_] = pendingCount();
   }
   if (changesSeen_ == changesBefore) unseen_.reset();
   return changesSeen_ == changesBefore;

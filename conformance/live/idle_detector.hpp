@@ -10,7 +10,8 @@
 //
 // A probe is a cluster event too, and can wake a pod whose wake-up the scheduler has lost. So if a
 // pod changes after a probe, the case runs again without probes, and waits as long as the probes
-// took.
+// took. The same goes for a case that fails with a pod left waiting, because a scheduler that
+// admits pods by the cluster's total may have admitted one for the sake of the probe's node.
 #pragma once
 
 #include <deque>
@@ -49,8 +50,8 @@ class IdleDetector {
   /// Returns the case's pods as they were last read.
   const std::vector<Object>& pods() const { return pods_; }
 
-  /// Returns true if a pod has changed after a probe. The next run then has no probes.
-  bool repeatWithoutProbes();
+  /// See Target::repeatWithoutProbes.
+  bool repeatWithoutProbes(bool afterAnyProbe);
 
  private:
   /// A scheduler sees the changes of one stream in order. Nothing orders two streams, since they
@@ -61,6 +62,8 @@ class IdleDetector {
   /// Reads the case's pods, and returns true if one has changed since the previous read.
   bool refresh();
   bool changesWithin(double secondsSinceLastChange);
+  /// No name is used twice, since a scheduler may remember a pod or a node by its name.
+  Object withNewName(const Object& object);
   /// Creates a probe pod, waits until it is bound or a pod of the case changes, and deletes it.
   /// Returns false if neither happens in time.
   bool awaitProbe(const Object& pod);
@@ -83,12 +86,14 @@ class IdleDetector {
 
   /// How often `settle` was called in this run, which identifies a step in both runs of a case.
   std::size_t step_ = 0;
-  /// For each step that the first run confirmed, how many pods were pending.
+  /// For each step that an earlier run confirmed, how many pods were pending.
   std::map<std::size_t, std::size_t> pendingAfter_;
+  /// The same for the steps that this run has confirmed with probes.
+  std::map<std::size_t, std::size_t> probedAfter_;
   /// The value of `changesSeen_` when this run created its first probe.
   std::optional<std::size_t> changesBeforeProbes_;
   bool isRepeatDue_ = false;
-  bool isRepeat_ = false;
+  bool hasProbed_ = false;
 };
 
 }  // namespace schedcheck::conformance

@@ -65,6 +65,7 @@ class LiveTarget : public Target {
     header_ = header;
     setupPhase_ = {};
     describedGangs_.clear();
+    isRestarted_ = false;
     scheduler_.reset();
     idleDetector_.start();
     try {
@@ -107,12 +108,20 @@ class LiveTarget : public Target {
 
   Observation restart() override {
     startScheduler(controlLog);
-    return observe(settle());
+    isRestarted_ = true;
+    Observation now = observe(settle());
+    // A new scheduler has no pod in backoff, so probes can stand in for the `retry` deadline.
+    for (std::size_t left = now["pods"].size(); left > 0 && hasPendingPod(now); --left) {
+      const std::optional<Observation> later = confirmQuiescence();
+      if (!later) break;
+      now = *later;
+    }
+    return now;
   }
 
   Observation awaitObservation(const Observation& last,
                                const std::function<bool(const Observation&)>& isWanted) override {
-    if (!scheduler_) return last;
+    if (!scheduler_ || (isRestarted_ && !spec_.hasBarrier)) return last;
     if (spec_.hasBarrier) {
       // A plugin may have a timer that will activate the pod.
       Observation now;
@@ -129,7 +138,9 @@ class LiveTarget : public Target {
     return observe(idleDetector_.pods());
   }
 
-  bool repeatWithoutProbes() override { return idleDetector_.repeatWithoutProbes(); }
+  bool repeatWithoutProbes(bool afterAnyProbe) override {
+    return idleDetector_.repeatWithoutProbes(afterAnyProbe);
+  }
 
   /// Returns the scheduler's log without the lines that the barrier causes.
   std::string log() override {
@@ -154,7 +165,7 @@ class LiveTarget : public Target {
     ApiClient& api = controlPlane_.emplace(binaries_, spec_.hasAdmission).api();
     api.install(blankObject({Kind::Namespace, {}, sentinelNamespace}).manifest);
     if (spec_.hasAdmission) addServiceAccount(api, sentinelNamespace);
-    collector_.emplace(api, spec_.objects);
+    collector_.emplace(api, controlPlane_->file(auditLog), spec_.objects);
   }
 
   /// The controllers write one object at a time, each once the scheduler is idle.
@@ -278,6 +289,7 @@ class LiveTarget : public Target {
   SetupPhase setupPhase_;
   std::map<ObjectKey, int> attempts_;
   std::set<std::string> describedGangs_;
+  bool isRestarted_ = false;
   /// What `scheduleCanary` has done so far, for the message if the scheduler fails there.
   std::string canaryStep_;
   std::vector<Descriptor> closedPorts_;

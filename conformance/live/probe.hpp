@@ -14,7 +14,7 @@
 
 namespace schedcheck::conformance {
 
-/// The name of the probe's node, and the key of that node's taint and label.
+/// The start of the names of probes and their nodes, and the key of such a node's taint and label.
 constexpr const char* probeName = "schedcheck-probe";
 
 struct Probe {

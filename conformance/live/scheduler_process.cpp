@@ -57,7 +57,10 @@ void addOwnEnvironment(std::vector<std::string>& environment) {
 /// Merges the case's configuration into the target's. A KubeSchedulerConfiguration is also pointed
 /// at our API server. A configuration of any other kind gets no further changes.
 Value SchedulerProcess::configFor(const Scenario& header) const {
-  const Value& own = spec_.config;
+  Value own = spec_.config;
+  for (const auto& [capability, overlay] : spec_.configWith) {
+    if (needsOf(header).contains(capability.text())) own = merged(own, overlay);
+  }
   const bool isForeign =
       !own.isNull() && !spec_.hasBarrier && own["kind"].text() != "KubeSchedulerConfiguration";
   if (isForeign)

@@ -224,8 +224,8 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
   const Document& file = documents.front();
   requireOwnKind(file, "Target");
   file.allowKeys({"apiVersion", "kind", "name", "description", "command", "companions", "env",
-                  "closedPorts", "parallel", "config", "crds", "objects", "podTemplate", "gang",
-                  "capabilities", "known", "rest", "deadlines"});
+                  "closedPorts", "parallel", "config", "configWith", "crds", "objects",
+                  "podTemplate", "gang", "capabilities", "known", "rest", "deadlines"});
   TargetSpec spec{file.required("name").text(), {}};
   if (!isReadyMade) spec.directory = std::filesystem::absolute(path).parent_path();
   const Document& config = file["config"];
@@ -241,6 +241,11 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
     spec.capabilities.insert(
         parseCapability(name, spec.hasBarrier ? Visibility::Barrier : Visibility::Api));
   spec.capabilities.insert("restart");
+  for (const Document& overlay : file["configWith"].map()) {
+    if (!spec.capabilities.contains(overlay.key) || config.isNull())
+      overlay.fail("this needs the key 'config', and the capability " + quote(overlay.key));
+    spec.configWith.emplace_back(overlay.key, mappingOf(overlay));
+  }
   readGang(file, spec);
   readDeadlines(file["deadlines"], spec);
   readProcessKeys(file, folders, spec);

@@ -45,6 +45,8 @@ struct TargetSpec {
   /// The objects to create for each gang, and the fields that its pods get. Both have placeholders.
   std::vector<Value> gangObjects = {};
   Value gangPodTemplate = {};
+  /// For some capabilities, what to merge over `config` in the cases that need them.
+  Value::Entries configWith = {};
   /// More variables for the scheduler and its companions, each as NAME=VALUE.
   std::vector<std::string> environment = {};
   /// The ports that the scheduler must not be able to open.

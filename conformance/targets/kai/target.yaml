@@ -27,6 +27,7 @@ gang:
     metadata:
       annotations: {pod-group-name: "{gang}"}
 capabilities:
-  [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports, pod-affinity,
-   match-label-keys, scheduling-gates, volume-binding, priority, preemption, conflict-preemption, gangs, gangs-wait-for-members, gangs-hold-no-room]
+  [resources, sidecars, pod-resources, resize, taints, node-affinity, host-ports, pod-affinity,
+   match-label-keys, scheduling-gates, volume-binding, priority, preemption, kube-preemption, gangs,
+   gangs-wait-for-members, gangs-hold-no-room]
 known: known.yaml

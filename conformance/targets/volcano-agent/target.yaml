@@ -20,5 +20,6 @@ podTemplate:
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
    pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
-   volume-limits, inline-disks, volume-attachments, volume-binding]
+   volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones,
+   volume-restrictions, unregistered-drivers]
 known: known.yaml

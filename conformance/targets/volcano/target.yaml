@@ -1,5 +1,5 @@
 # Volcano's batch scheduler, with the controllers that give each pod a PodGroup and open its queue.
-# The configuration is the project's default, with the action `preempt` added.
+# The configuration is the project's default.
 apiVersion: schedcheck/v1
 kind: Target
 name: volcano
@@ -18,7 +18,7 @@ companions:
 env: {DEBUG_SOCKET_DIR: "{tmp}"}
 parallel: true
 config:
-  actions: enqueue, allocate, preempt, backfill
+  actions: enqueue, allocate, backfill
   tiers:
     - plugins: [{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}]
     - plugins:
@@ -28,6 +28,9 @@ config:
         - {name: proportion}
         - {name: nodeorder}
         - {name: binpack}
+configWith:
+  # `enqueue` admits no pod to a full cluster, so `preempt` would never see one.
+  preemption: {actions: "allocate, backfill, preempt"}
 crds: ["{checkout}/config/crd/volcano/bases"]
 podTemplate:
   spec: {schedulerName: volcano}
@@ -43,5 +46,6 @@ gang:
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
    pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
-   volume-limits, inline-disks, volume-attachments, volume-binding, priority, preemption, conflict-preemption, gangs, gangs-wait-for-members, gangs-hold-no-room]
+   volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones, priority,
+   preemption, gangs, gangs-wait-for-members, gangs-hold-no-room]
 known: known.yaml

@@ -20,5 +20,6 @@ gang:
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, node-affinity, host-ports, pod-affinity,
    topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates, volume-limits,
-   inline-disks, volume-attachments, volume-binding, priority, gangs, gangs-wait-for-members, gangs-hold-no-room]
+   inline-disks, volume-attachments, volume-binding, volume-zones, volume-restrictions,
+   unregistered-drivers, gangs]
 known: known.yaml
