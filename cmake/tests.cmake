@@ -64,6 +64,7 @@ foreach(inputs large reductions)
   suite(checker/random_inputs/${inputs} NEEDS schedcheck COMMAND
         /usr/bin/python3 -B checker/random_inputs_test.py $<TARGET_FILE:schedcheck> ${inputs})
 endforeach()
+suite(conformance/targets/matrix COMMAND /usr/bin/python3 -B conformance/targets/matrix_test.py)
 suite(cmake/layers COMMAND /usr/bin/python3 -B cmake/layers_test.py)
 suite(cmake/package NEEDS schedcheck COMMAND cmake/package_test.sh ${PROJECT_BINARY_DIR})
 
@@ -91,9 +92,11 @@ suite(corpus/kube-scheduler NEEDS schedcheck
               $<TARGET_FILE:schedcheck> corpus/known/kube-scheduler-1.37.3.json)
 suite(conformance/live/slow_schedulers NEEDS schedcheck
       COMMAND /usr/bin/python3 -B conformance/live/slow_schedulers_test.py Quick $<TARGET_FILE:schedcheck>)
+script(conformance/live/other_schedulers)
 # On a busy machine the real scheduler can lose the race of N21, and so fail spread-node-delete.
-# The second test runs three API servers at a time, and has short deadlines.
-set_tests_properties(corpus/kube-scheduler conformance/live/slow_schedulers PROPERTIES RUN_SERIAL ON)
+# The other two run several API servers at a time, and have short deadlines.
+set_tests_properties(corpus/kube-scheduler conformance/live/slow_schedulers
+                     conformance/live/other_schedulers PROPERTIES RUN_SERIAL ON)
 
 # The longest suites start first, so that no core is idle at the end.
 set_tests_properties(checker checker/explore PROPERTIES COST 1000)

@@ -46,7 +46,7 @@ def main(folder: Path) -> None:
                          seconds_to_repair(bare, "ideal", folder / f"{name}.yaml")]
     files = [folder / f"{name}.yaml" for name in names]
     print("plugin, seconds to repair, seconds from no hints, changes that meet a rejected pod, "
-          "needless wake-ups (derived, 1.37, fixed by hand), lost ones (the same)")
+          "needless wake-ups (derived, 1.37, ideal), lost ones (the same)")
     for line in subprocess.check_output([BUILD / "hint-rates", "10000", *files]).splitlines():
         row = json.loads(line)
         counts = [str(row[side][key]) for key in ("needless", "lost")

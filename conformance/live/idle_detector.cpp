@@ -103,12 +103,12 @@ std::vector<Object> IdleDetector::settle() {
 }
 
 std::vector<Object> IdleDetector::awaitRetry(
-    const std::function<bool(const std::vector<Object>&)>& isWanted) {
+    const std::function<bool(const std::vector<Object>&)>& isWanted, double seconds) {
   const auto isReady = [&] {
     refresh();
     return isWanted(pods_);
   };
-  await(std::max(spec_.retrySeconds, reactionSeconds()), isReady, pollSeconds);
+  await(std::max(seconds, reactionSeconds()), isReady, pollSeconds);
   return pods_;
 }
 
@@ -171,9 +171,11 @@ void IdleDetector::probe() {
 /// run, and then until no pod changes.
 void IdleDetector::waitAsInFirstRun() {
   const std::size_t changesBefore = changesSeen_;
-  awaitRetry([&](const std::vector<Object>& /*pods*/) {
-    return changesSeen_ != changesBefore || pendingCount() <= pendingAfter_[step_];
-  });
+  awaitRetry(
+      [&](const std::vector<Object>& /*pods*/) {
+        return changesSeen_ != changesBefore || pendingCount() <= pendingAfter_[step_];
+      },
+      spec_.retrySeconds);
   if (changesSeen_ == changesBefore) changesWithin(reactionSeconds());
 }
 

@@ -45,8 +45,9 @@ class IdleDetector {
   /// Returns true once the scheduler has attempted the pending pods, and false if a pod changes
   /// first. Throws NoEvidence if a probe is not bound in time.
   bool confirm();
-  /// Returns the pods once `isWanted` accepts them, or once the `retry` deadline has passed.
-  std::vector<Object> awaitRetry(const std::function<bool(const std::vector<Object>&)>& isWanted);
+  /// Returns the pods once `isWanted` accepts them, or once the seconds have passed.
+  std::vector<Object> awaitRetry(const std::function<bool(const std::vector<Object>&)>& isWanted,
+                                 double seconds);
   /// Returns the case's pods as they were last read.
   const std::vector<Object>& pods() const { return pods_; }
 

@@ -109,19 +109,12 @@ class LiveTarget : public Target {
   Observation restart() override {
     startScheduler(controlLog);
     isRestarted_ = true;
-    Observation now = observe(settle());
-    // A new scheduler has no pod in backoff, so probes can stand in for the `retry` deadline.
-    for (std::size_t left = now["pods"].size(); left > 0 && hasPendingPod(now); --left) {
-      const std::optional<Observation> later = confirmQuiescence();
-      if (!later) break;
-      now = *later;
-    }
-    return now;
+    return observe(settle());
   }
 
   Observation awaitObservation(const Observation& last,
                                const std::function<bool(const Observation&)>& isWanted) override {
-    if (!scheduler_ || (isRestarted_ && !spec_.hasBarrier)) return last;
+    if (!scheduler_) return last;
     if (spec_.hasBarrier) {
       // A plugin may have a timer that will activate the pod.
       Observation now;
@@ -129,8 +122,12 @@ class LiveTarget : public Target {
       if (!isMet() && spec_.hasOwnPlugins) await(spec_.retrySeconds, isMet, 0.5);
       return now;
     }
+    // A new scheduler has no pod in backoff, so it needs only the time that it takes to start.
+    constexpr double margin = 4;
     return observe(idleDetector_.awaitRetry(
-        [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); }));
+        [&](const std::vector<Object>& pods) { return isWanted(observe(pods)); },
+        isRestarted_ ? std::min(spec_.retrySeconds, margin * (canarySeconds_ + spec_.quietSeconds))
+                     : spec_.retrySeconds));
   }
 
   std::optional<Observation> confirmQuiescence() override {
@@ -244,6 +241,7 @@ class LiveTarget : public Target {
   /// Starts the scheduler and waits until it binds a trivial pod, which shows that it is running
   /// and is responsible for our pods.
   void scheduleCanary() {
+    const auto started = search::Limits::Clock::now();
     canaryStep_ = "as a plain pod waited for an empty node";
     startScheduler(caseLog);
     const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
@@ -260,6 +258,7 @@ class LiveTarget : public Target {
           "a plain pod was not bound to an empty node within {} s; does it need a podTemplate?",
           spec_.startSeconds));
     }
+    canarySeconds_ = search::secondsSince(started);
     canaryStep_ = "after a plain pod was bound and deleted";
     applyInTurn(Change::remove(pod.name));
     applyInTurn(Change::remove(node.name));
@@ -292,6 +291,8 @@ class LiveTarget : public Target {
   bool isRestarted_ = false;
   /// What `scheduleCanary` has done so far, for the message if the scheduler fails there.
   std::string canaryStep_;
+  /// How long the scheduler took to start and to bind that pod.
+  double canarySeconds_ = 0;
   std::vector<Descriptor> closedPorts_;
   std::optional<ControlPlane> controlPlane_;
   /// Is set once the control plane is ready for a case.

@@ -8,79 +8,12 @@ project root, with the arguments `Quick` or `Long` and the path of the program.
 """
 
 import json
-import os
-import subprocess
-import sys
-import tempfile
 import unittest
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-PROGRAM = Path(sys.argv.pop()).resolve()
-KUBE = os.environ["SCHEDCHECK_KUBE_BIN"]
-SCHEDULER = Path("conformance/round_scheduler.py").resolve()
-CAPABILITIES = json.loads(Path("corpus/capabilities.json").read_text(encoding="utf-8"))
-EVERYTHING = [row["name"] for row in CAPABILITIES["capabilities"] if row["seen"] == "api"]
-
-
-def rounds(flags):
-    """Returns the command that runs the scheduler with these flags.
-
-    The scheduler reads no configuration, but a target with the capability `config` has to mention
-    {config} in its command.
-    """
-    return ["env", "CONFIG={config}", sys.executable, "-B", str(SCHEDULER), *flags.split()]
-
-
-def conform(command, capabilities, cases, objects=(), **keys):
-    """Returns the row of the report for each case, which is a name in the corpus or a Scenario."""
-    target = {"apiVersion": "schedcheck/v1", "kind": "Target", "name": "rounds",
-              "command": command, "capabilities": capabilities, **keys}
-    with tempfile.TemporaryDirectory() as folder:
-        if objects:
-            target["objects"] = ["objects.json"]
-            Path(folder, "objects.json").write_text(json.dumps({"kind": "List", "items": objects}))
-        Path(folder, "target.json").write_text(json.dumps(target))
-        paths = []
-        for case in cases:
-            if isinstance(case, str):
-                paths.append(Path("corpus/scenarios/cluster", f"{case}.json"))
-            else:
-                paths.append(Path(folder, f"{case['name']}.json"))
-                paths[-1].write_text(json.dumps(case))
-        done = subprocess.run(
-            [PROGRAM, "conform", "--kube-bin", KUBE, "--target", Path(folder, "target.json"),
-             "--json", *paths], capture_output=True, text=True, check=False)
-    assert done.returncode in (0, 1, 3), done.stderr
-    rows = {row["name"]: row for row in json.loads(done.stdout)["results"]}
-    assert len(rows) == len(cases), done.stdout
-    return rows
-
-
-def definition(kind):
-    plural = kind.lower() + "s"
-    version = {"name": "v1", "served": True, "storage": True,
-               "schema": {"openAPIV3Schema": {"type": "object"}}}
-    return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-            "metadata": {"name": f"{plural}.example.com"},
-            "spec": {"group": "example.com", "scope": "Namespaced", "versions": [version],
-                     "names": {"plural": plural, "kind": kind}}}
-
-
-def scenario(name, *steps):
-    """A case that starts with one node of one CPU."""
-    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"},
-            "status": {"allocatable": {"cpu": "1", "pods": "110"}}}
-    return {"apiVersion": "schedcheck/v1", "kind": "Scenario", "name": name,
-            "steps": [{"create": node}, *steps]}
-
-
-def create_pod(name, cpu):
-    container = {"name": "app", "image": "pause", "resources": {"requests": {"cpu": cpu}}}
-    return {"create": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name},
-                       "spec": {"containers": [container]}}}
-
+from testing import EVERYTHING, conform, create_pod, definition, rounds, scenario
 
 # A scheduler that serves the newest pod first fails this case if it sees both pods in one round.
 FIRST_COME = scenario(

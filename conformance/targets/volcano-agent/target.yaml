@@ -21,5 +21,5 @@ capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
    pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
    volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones,
-   volume-restrictions, unregistered-drivers]
+   unregistered-drivers]
 known: known.yaml
