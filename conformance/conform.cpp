@@ -121,15 +121,16 @@ RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& releas
     for (const ScenarioStep& step : scenario.steps) {
       runner.take(step);
       // Each observation is compared with a quiescent state of the reference, so it must be final.
-      const auto isRight = [&](const Observation& one) {
+      const auto placementsWith = [&](const Observation& last) {
         std::vector<Observation> all = observed;
-        all.push_back(one);
-        return release || !checkPlacements(target.targetInfo(), scenario, all).difference;
+        all.push_back(last);
+        return release ? Comparison() : checkPlacements(target.targetInfo(), scenario, all);
       };
-      const Observation last = finalObservation(target, runner, isRight);
-      const bool goesOn = isRight(last);
+      const Observation last = finalObservation(
+          target, runner, [&](const Observation& one) { return !placementsWith(one).difference; });
+      const Comparison soFar = placementsWith(last);
       observed.push_back(last);
-      if (!goesOn) break;
+      if (soFar.difference || soFar.endsEarly) break;
     }
   });
   catchingErrors([&] {

@@ -29,6 +29,13 @@ std::vector<Release> everyRelease() {
   return all;
 }
 
+/// No release has what such a case needs, so conformance/live/other_schedulers_test.py runs it.
+bool isBeyondKubeScheduler(const Scenario& scenario) {
+  return std::ranges::any_of(capabilityRows().list(), [&](const Document& row) {
+    return row.textOr("releases") == "none" && needsOf(scenario).contains(row["name"].text());
+  });
+}
+
 Outcome outcomeOn(const Release& release, const Scenario& scenario) {
   return replayCase(release, scenario).outcome;
 }
@@ -61,7 +68,6 @@ TEST(Corpus, EachPriorityOfTheClusterLevelComesWithItsClass) {
 }
 
 // A case that `ideal` does not support needs an older mechanism, so 1.31 has to pass it instead.
-// The reference has no gangs. conformance/live/other_schedulers_test.py tests their cases.
 TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
   const Release ideal = Release::named(idealRelease);
   std::size_t passed = 0;
@@ -70,7 +76,7 @@ TEST(Corpus, IdealFailsNoCaseUnderAnyNondeterministicChoice) {
     passed += outcome == Outcome::Pass ? 1 : 0;
     if (outcome == Outcome::Pass) continue;
     EXPECT_EQ(outcome, Outcome::Unsupported) << scenario.name;
-    if (!scenario.gangs.empty()) continue;
+    if (isBeyondKubeScheduler(scenario)) continue;
     EXPECT_EQ(outcomeOn(Release::named("1.31").withoutDefects(), scenario), Outcome::Pass)
         << scenario.name;
   }
@@ -94,7 +100,7 @@ TEST(Corpus, NoReleaseFailsAContractCaseAndABehaviourCasePassesOnTheReleasesThat
       }
     }
     // Without this, a case that is unsupported on every release would meet the checks above.
-    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug" || !scenario.gangs.empty())
+    EXPECT_TRUE(passesSomewhere || scenario.tags.label == "bug" || isBeyondKubeScheduler(scenario))
         << scenario.name;
   }
 }

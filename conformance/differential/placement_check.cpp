@@ -5,6 +5,7 @@
 
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
+#include "conformance/live/probe.hpp"
 #include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
 
@@ -20,10 +21,32 @@ Objects withBinding(Objects objects, const ObjectKey& name, Symbol node) {
   return objects;
 }
 
+/// Whether all pods together, pending or not, need more of something than the usable nodes have,
+/// and this pod needs some of it. A scheduler with queues may then hold the pod back.
+bool exceedsClusterTotal(const Objects& objects, const Object& pod) {
+  const auto amountOf = [](const Value& one) {
+    return parseQuantity(one.text()).value_or(one.number());
+  };
+  const auto needsOf = [](const Object& one) { return sumOfRequests(one).with({"pods"}, "1"); };
+  const Value needs = needsOf(pod);
+  return std::ranges::any_of(needs.keys(), [&](Symbol resource) {
+    Number requested;
+    Number available;
+    for (const Object& one : objects) {
+      if (one.is(Kind::Pod) && !one.finished)
+        requested = requested + amountOf(needsOf(one)[resource]);
+      if (one.is(Kind::Node) && !one.spec()["unschedulable"].truth())
+        available = available + amountOf(one.status()["allocatable"][resource]);
+    }
+    return requested > available;
+  });
+}
+
 class PlacementChecker {
  public:
   PlacementChecker(const TargetInfo& targetInfo, const Scenario& scenario)
       : usesCordonedNodes_(targetInfo.capabilities.contains("tolerated-cordon")),
+        ignoresTotals_(targetInfo.capabilities.contains("ignores-cluster-totals")),
         setup_(Release::named(idealRelease), scenario.config, {}),
         testbed_(setup_) {
     for (const Object* one :
@@ -37,6 +60,13 @@ class PlacementChecker {
     auto after = changed(objects_, change, setup_.release);
     if (!after) throw TargetError("the reference cannot follow: " + change.text());
     objects_ = std::move(*after);
+    hasMadeRoom = std::ranges::any_of(objects_, &Object::isPending) &&
+                  std::ranges::any_of(objects_, [&](const Object& pod) {
+                    if (!pod.is(Kind::Pod) || pod.terminating) return false;
+                    const auto actual = stateOf(pod.name, observed);
+                    return actual && actual->is == Expectation::Is::Terminating;
+                  });
+    if (hasMadeRoom) return "";
     Bindings bindings;
     for (const Object& pod : objects_) {
       if (!pod.is(Kind::Pod)) continue;
@@ -58,6 +88,9 @@ class PlacementChecker {
   /// After a wrong step, an expectation that the target has failed, if one says what was wrong.
   std::optional<Expectation> expected;
   bool makesPodFeasible = false;
+  /// Whether the target has evicted a pod while another was pending, as it may to move pods
+  /// together.
+  bool hasMadeRoom = false;
 
  private:
   /// The nodes to which the reference may bind the pod if no other pod is pending.
@@ -98,7 +131,7 @@ class PlacementChecker {
 
   std::string podThatFits(bool isOnlyChoice) {
     for (const Object& pod : objects_) {
-      if (!pod.isPending()) continue;
+      if (!pod.isPending() || (!ignoresTotals_ && exceedsClusterTotal(objects_, pod))) continue;
       std::vector<Symbol> nodes = nodesFor(objects_, pod.name);
       std::erase_if(nodes, [&](Symbol node) {
         const auto at = std::ranges::find(objects_, ObjectKey{Kind::Node, {}, node}, &Object::name);
@@ -113,6 +146,7 @@ class PlacementChecker {
   }
 
   bool usesCordonedNodes_;
+  bool ignoresTotals_;
   SchedulerSetup setup_;
   Testbed testbed_;
   /// The cluster as it is after the target's choices so far.
@@ -131,7 +165,7 @@ Comparison checkPlacements(const TargetInfo& targetInfo, const Scenario& scenari
                            const std::vector<Observation>& observed) {
   PlacementChecker checker(targetInfo, scenario);
   Comparison result;
-  for (std::size_t i = 0; i < observed.size() && !result.difference; ++i) {
+  for (std::size_t i = 0; i < observed.size() && !result.difference && !checker.hasMadeRoom; ++i) {
     const std::string wrong = checker.follow(std::get<Change>(scenario.steps[i]), observed[i]);
     if (wrong.empty()) continue;
     Scenario shown = scenario;
@@ -148,6 +182,7 @@ Comparison checkPlacements(const TargetInfo& targetInfo, const Scenario& scenari
                          hasAssertion};
   }
   result.makesPodFeasible = checker.makesPodFeasible;
+  result.endsEarly = checker.hasMadeRoom;
   return result;
 }
 

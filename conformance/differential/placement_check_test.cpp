@@ -30,15 +30,30 @@ std::string faultIfItBinds(const std::set<std::string>& pods, const Capabilities
 }
 
 TEST(Placements, EitherPodMayGetTheRoomButNotBothAndNotNeither) {
-  const Capabilities claimed{"tolerated-cordon"};
+  const Capabilities claimed{"tolerated-cordon", "ignores-cluster-totals"};
   EXPECT_EQ(faultIfItBinds({"Pod/p"}, claimed), "");
   EXPECT_EQ(faultIfItBinds({"Pod/q"}, claimed), "");
   EXPECT_THAT(faultIfItBinds({"Pod/p", "Pod/q"}, claimed), HasSubstr("do not all fit"));
   EXPECT_EQ(faultIfItBinds({}, claimed), "step 3: Pod/p is pending, but fits n1");
 }
 
-TEST(Placements, ASchedulerMayDeclineACordonedNodeUnlessItClaimsOtherwise) {
-  EXPECT_EQ(faultIfItBinds({}, {}), "");
+TEST(Placements, ASchedulerMayDeclineACordonedNodeOrAFullClusterUnlessItClaimsOtherwise) {
+  EXPECT_EQ(faultIfItBinds({}, {"tolerated-cordon"}), "");
+  EXPECT_EQ(faultIfItBinds({}, {"ignores-cluster-totals"}), "");
+}
+
+TEST(Placements, AnEvictionIsAllowedOnlyWhileAPodIsPending) {
+  const Scenario scenario = caseOf(R"(steps:
+- create: {kind: Pod, metadata: {name: e}, spec: {nodeName: n1}}
+- create: {kind: Pod, metadata: {name: p}})");
+  const Value bound =
+      Value().with({"pods", "Pod/e"}, Value::map({{"is", "bound"}, {"node", "n1"}}));
+  const Value evicted = bound.with({"pods", "Pod/e", "is"}, "terminating");
+  EXPECT_TRUE(checkPlacements({}, scenario, {evicted}).difference);
+  const Comparison forRoom =
+      checkPlacements({}, scenario, {bound, evicted.with({"pods", "Pod/p", "is"}, "pending")});
+  EXPECT_FALSE(forRoom.difference);
+  EXPECT_TRUE(forRoom.endsEarly);
 }
 
 TEST(Placements, TheIdealSchedulerPassesAndOneWithALostWakeupDoesNot) {

@@ -28,6 +28,8 @@ struct Comparison {
   bool makesPodFeasible = false;
   /// Whether the reference can match the target only in a run with a race.
   bool needsRace = false;
+  /// Whether the target has done something that is allowed, but after which nothing is judged.
+  bool endsEarly = false;
 };
 
 /// `observed` has an observation for each step, or for a prefix of the steps. Throws TargetError if

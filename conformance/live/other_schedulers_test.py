@@ -60,7 +60,7 @@ class Schedulers(unittest.TestCase):
             "only-numbers", create_pod("e", "1", nodeName="n1"), create_pod("low", "1", priority=1),
             create_pod("high", "1", priority=2), {"delete": "Pod/e"},
             {"expect": "Pod/high", "is": "bound"})
-        cls.priorities = pool.submit(conform, rounds(FILTERS), [*PLAIN, "priority"],
+        cls.priorities = pool.submit(conform, rounds(FILTERS), [*PLAIN, "strict-priority"],
                                      ["priority-gets-freed-room", only_numbers], deadlines=QUICK)
 
     def test_a_scheduler_that_is_right_passes_the_gang_cases_side_by_side(self):

@@ -28,6 +28,6 @@ gang:
       annotations: {pod-group-name: "{gang}"}
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, node-affinity, host-ports, pod-affinity,
-   match-label-keys, scheduling-gates, volume-binding, priority, preemption, kube-preemption, gangs,
-   gangs-wait-for-members, gangs-hold-no-room]
+   match-label-keys, scheduling-gates, volume-binding, strict-priority, preemption, kube-preemption,
+   gangs, gangs-wait-for-members, gangs-hold-no-room]
 known: known.yaml

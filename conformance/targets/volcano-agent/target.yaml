@@ -21,5 +21,5 @@ capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
    pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
    volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones,
-   unregistered-drivers]
+   unregistered-drivers, ignores-cluster-totals]
 known: known.yaml

@@ -46,6 +46,6 @@ gang:
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
    pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
-   volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones, priority,
+   volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones, strict-priority,
    preemption, gangs, gangs-wait-for-members, gangs-hold-no-room]
 known: known.yaml

@@ -40,7 +40,8 @@ const capabilities = `resources sidecars pod-resources resize taints node-affini
 	async-preemption rejectors queue-dump gauges in-flight-log nominator activate flush kube-timing
 	five-minute-pool error-counter gating-filter pop-from-backoff topology-labels restart-rules
 	leak-counts volume-binding dynamic-resources controllers hold-pre-bind tolerated-cordon
-	conflict-preemption unregistered-drivers volume-zones volume-restrictions kube-preemption`
+	conflict-preemption unregistered-drivers volume-zones volume-restrictions
+	kube-preemption ignores-cluster-totals`
 
 // gatedCapabilities returns those that depend on a feature gate, which 1.35 has off.
 func gatedCapabilities() (names []string) {
