@@ -22,7 +22,7 @@ namespace {
 using namespace conformance;
 
 /// A case on a `quiet` target mostly waits, so a core can serve several at once.
-constexpr unsigned jobsPerCore = 5;
+constexpr unsigned jobsPerCore = 7;
 constexpr unsigned mostJobsByDefault = 16;
 
 /// Returns nothing for an adapter.

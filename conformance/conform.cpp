@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <numeric>
 
 #include "checker/findings/shrink.hpp"
 #include "checker/replay/replay.hpp"
@@ -28,18 +29,25 @@ constexpr int runsOfKnownFailure = 5;
 /// Runs one item, and asks for its job's target only if it needs one.
 using RunOne = std::function<CaseResult(std::size_t index, const std::function<Target&()>& target)>;
 
-/// Gives the report the results of the items 0 to count - 1, in that order. Stops at an interrupt.
-void collectResults(ConformReport& report, Target& first, std::size_t count,
+std::vector<std::size_t> indicesBelow(std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+/// Starts the items in the given order, and reports them by their indices. Stops at an interrupt.
+void collectResults(ConformReport& report, Target& first, const std::vector<std::size_t>& order,
                     const RunOptions& options, const RunOne& run) {
   const auto started = Clock::now();
-  std::vector<std::optional<CaseResult>> results(count);
+  std::vector<std::optional<CaseResult>> results(order.size());
   std::vector<std::unique_ptr<Target>> others(options.jobs);
   std::mutex reporting;
   // A server takes all of a core to start, so several at once would stall the running cases.
   std::mutex starting;
   std::atomic<bool> isStopped = false;
   try {
-    search::forEachInParallel(count, options.jobs, [&](std::size_t i, unsigned job) {
+    search::forEachInParallel(order.size(), options.jobs, [&](std::size_t position, unsigned job) {
+      const std::size_t i = order[position];
       if (isStopped) return;
       const auto target = [&]() -> Target& {
         if (job > 0 && !others[job]) {
@@ -203,7 +211,12 @@ ConformReport runCases(Target& target, const std::vector<Scenario>& cases,
                        const RunOptions& options, const std::set<std::string>& knownFailures) {
   const TargetInfo& targetInfo = target.targetInfo();
   ConformReport report{targetInfo.name, targetInfo.levels};
-  collectResults(report, target, cases.size(), options, [&](std::size_t i, const auto& ownTarget) {
+  // A failure waits for its deadline, so it should not be the last case that is still running.
+  std::vector<std::size_t> order = indicesBelow(cases.size());
+  if (options.jobs > 1)
+    std::ranges::stable_partition(
+        order, [&](std::size_t i) { return knownFailures.contains(cases[i].name); });
+  collectResults(report, target, order, options, [&](std::size_t i, const auto& ownTarget) {
     if (const std::string why = whyUnsupported(targetInfo, cases[i]); !why.empty())
       return CaseResult{cases[i], Outcome::Unsupported, why};
     CaseResult result = runCase(ownTarget(), cases[i]);
@@ -254,7 +267,7 @@ ConformReport runRandom(Target& target, const std::optional<Release>& release,
     result.seconds = search::secondsSince(started);
     return result;
   };
-  collectResults(report, target, selection.shard.shareOf(count), options, runOne);
+  collectResults(report, target, indicesBelow(selection.shard.shareOf(count)), options, runOne);
   report.random = {reference.name(), seed, changedVerdict, racing, !release};
   return report;
 }
