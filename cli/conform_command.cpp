@@ -99,7 +99,7 @@ class CaseProgress {
       : console_(console), line_(console), total_(total), isSlow_(isSlow) {}
 
   void show(const CaseResult& result, bool isListed) {
-    const bool isKnown = isListed && result.outcome == Outcome::Fail;
+    const bool isKnown = isListed && result.outcome == Outcome::Fail && !result.isCrash;
     const std::string text =
         fmt::format("{} of {}: {} {}", ++done_, total_, isKnown ? "known" : nameOf(result.outcome),
                     result.scenario.name);
@@ -166,7 +166,12 @@ int runConform(const Arguments& arguments, const Console& console) {
   const std::optional<TargetSpec> spec = specOf(arguments);
   const auto [known, earlier] = readKnownLists(
       arguments, spec && !arguments.random ? spec->knownFailures : std::vector<Document>());
-  prepareOutputs(arguments, console);
+  Arguments guarded = arguments;
+  if (spec) {
+    std::ranges::copy(spec->files, std::back_inserter(guarded.files));
+    if (guarded.known.empty()) guarded.known = spec->knownFile;
+  }
+  prepareOutputs(guarded, console);
 
   std::set<std::string> listed;
   for (const KnownFailures* list : {&known, &earlier}) {

@@ -22,10 +22,11 @@ KnownFailures parseKnownFailures(const std::vector<Document>& documents) {
     requireOwnKind(file, knownFailuresKind);
     file.allowKeys({"apiVersion", "kind", "description", "failures"});
     for (const Document& entry : file["failures"].list()) {
-      entry.allowKeys({"name", "reason", "workloads", "defects"});
+      entry.allowKeys({"name", "reason", "workloads", "defects", "crash"});
       const Document& name = entry.required("name");
       const auto [at, fresh] = known.try_emplace(name.text(), entry.textOr("reason"), name.place);
       if (!fresh) name.fail(quote(name.text()) + " is listed twice");
+      at->second.isCrash = entry["crash"].isTrue();
       if (entry.has("workloads")) at->second.workloads.emplace();
       for (const Document& workload : entry["workloads"].list())
         at->second.workloads->insert(workload.text());
@@ -43,7 +44,8 @@ std::string textOf(const KnownFailures& known) {
     failures.push_back(Value::record({{"name", name},
                                       {"reason", entry.reason},
                                       {"workloads", workloads},
-                                      {"defects", defects}}));
+                                      {"defects", defects},
+                                      {"crash", entry.isCrash ? Value(true) : Value()}}));
   }
   return indentedJson(Value::map({{"apiVersion", ownApiVersion},
                                   {"kind", knownFailuresKind},
@@ -104,7 +106,7 @@ void applyKnownFailures(const KnownFailures& known, const std::set<std::string>&
   for (conformance::CaseResult& result : report.results) {
     const auto entry = known.find(result.scenario.name);
     if (entry == known.end()) continue;
-    result.isKnown = result.outcome == Outcome::Fail;
+    result.isKnown = result.outcome == Outcome::Fail && (!result.isCrash || entry->second.isCrash);
     if (result.isKnown) result.knownReason = entry->second.reason;
     if (result.outcome == Outcome::Pass)
       report.stale.push_back(entry->second.location.text() + ": " + entry->first +
@@ -121,6 +123,7 @@ std::string updatedKnownFailures(const conformance::ConformReport& report, Known
     const auto defects =
         mapToVector(result.scenario.tags.defects, [](const Document& id) { return id.text(); });
     earlier.try_emplace(result.scenario.name, reasonFor(result.reason, defects), SourceLocation());
+    earlier[result.scenario.name].isCrash = result.isCrash;
   }
   return textOf(earlier);
 }

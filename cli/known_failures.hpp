@@ -22,6 +22,8 @@ struct KnownFailure {
   std::optional<std::set<std::string>> workloads = {};
   /// The defects that cause the finding. The entry also covers their other symptoms.
   std::vector<std::string> defects = {};
+  /// Whether the scheduler is expected to crash in the case. No other entry covers a crash.
+  bool isCrash = false;
 };
 
 /// The entries of a list, by the name of the case or the id of the finding.

@@ -138,8 +138,9 @@ RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& releas
           target, runner, [&](const Observation& one) { return !placementsWith(one).difference; });
       const Comparison soFar = placementsWith(last);
       observed.push_back(last);
-      if (soFar.difference || soFar.endsEarly) break;
+      if (soFar.difference || soFar.endsEarly) return;
     }
+    target.finish();
   });
   catchingErrors([&] {
     run.comparison = release ? compare(*release, target.targetInfo(), scenario, observed)

@@ -74,7 +74,7 @@ def tolerates(pod: Manifest, node: Manifest) -> bool:
 
 def is_selected(pod: Manifest, node: Manifest) -> bool:
     wanted: dict[str, str] = pod["spec"].get("nodeSelector", {})
-    return wanted.items() <= node["metadata"].get("labels", {}).items()
+    return bool(wanted.items() <= node["metadata"].get("labels", {}).items())
 
 
 def gang_of(pod: Manifest) -> str | None:

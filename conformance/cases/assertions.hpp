@@ -23,6 +23,12 @@ bool canNeverBeMet(const ScenarioStep& step, const Observation& observed);
 bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
                        const Observation& observed);
 
+/// Describes a pod that was evicted in the first `steps` steps although nothing could justify it:
+/// no pod outranks it, it is in no gang, and there is no other node to move it to. Every case of
+/// the cluster level implies that there is no such pod, and the result is then empty.
+std::string needlessEviction(const Scenario& scenario, std::size_t steps,
+                             const Observation& observed);
+
 bool hasPendingPod(const Observation& observed);
 
 /// Returns the fields of a pod that every target can report: `is`, `node` and `nominated`.

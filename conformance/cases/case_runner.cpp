@@ -93,6 +93,7 @@ class CaseRun {
       takeSteps();
     } catch (const TargetError& error) {
       result_.outcome = error.outcome;
+      result_.isCrash = error.outcome == Outcome::Fail;
       result_.reason = where_ + error.what();
       if (result_.outcome != Outcome::Unsupported) result_.keepLogsOf(target_);
     }
@@ -112,6 +113,16 @@ class CaseRun {
       do {
         if (!meetsAll(first, end)) return;
       } while (!isFinal(first, end));
+      if (const auto late = end == steps_.size() ? target_.finish() : std::nullopt) {
+        runner_.record(*late);
+        if (!meetsAll(first, end)) return;
+      }
+      moveTo(first);
+      if (const std::string why = needlessEviction(result_.scenario, end, runner_.observed());
+          !why.empty()) {
+        std::tie(result_.outcome, result_.reason) = std::pair(Outcome::Fail, where_ + why);
+        return result_.keepLogsOf(target_);
+      }
     }
     where_.clear();
     if (std::ranges::none_of(steps_, assertsSomething))

@@ -24,6 +24,8 @@ struct CaseResult {
   double seconds = 0;
   /// Whether the case failed and is on the list of known failures.
   bool isKnown = false;
+  /// Whether the case failed because the scheduler's process ended.
+  bool isCrash = false;
   /// The reason that the list gives.
   std::string knownReason = {};
   std::map<std::string, std::string> companionLogs = {};

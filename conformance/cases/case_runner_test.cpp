@@ -105,6 +105,23 @@ TEST(Evidence, ACaseFailsWithoutWaitingOnceAnyOfItsExpectationsCanNeverBeMet) {
   EXPECT_EQ(result.reason, "step 5: expected that Pod/p is pending, but Pod/p is bound on n1");
 }
 
+TEST(Evidence, ACrashAfterTheLastBindingFailsTheCase) {
+  struct CrashingTarget : ProbingTarget {
+    std::optional<Observation> finish() override { throw TargetError("it exited", Outcome::Fail); }
+  } target;
+  EXPECT_TRUE(runCase(target, caseNamed("plain-pod-binds")).isCrash);
+}
+
+TEST(Evidence, AnEvictionAmongEqualsFailsACaseThatDoesNotMentionIt) {
+  ProbingTarget target;
+  target.confirm = [&]() -> std::optional<Observation> {
+    const Observation evicted = target.last.with({"pods", "Pod/e", "is"}, "terminating");
+    return std::exchange(target.last, evicted) == evicted ? std::nullopt : std::optional(evicted);
+  };
+  EXPECT_THAT(runCase(target, caseNamed("fit-one-place-for-two")).reason,
+              testing::HasSubstr("Pod/e was evicted"));
+}
+
 TEST(KnownFailure, CountsAsPassedOnlyIfItPassesAgainAndAgain) {
   struct LuckyTarget : ProbingTarget {
     void start(const Scenario& header) override {

@@ -71,6 +71,10 @@ class Target {
   /// override it.
   virtual std::optional<Observation> confirmQuiescence() { return std::nullopt; }
 
+  /// Gives the scheduler time to react to the last action, and returns what it has done by then. A
+  /// target whose `take` always waits for that need not override it.
+  virtual std::optional<Observation> finish() { return std::nullopt; }
+
   /// Returns true if the probe pods of `confirmQuiescence` may have woken a pod in the run that has
   /// just ended or, with `afterAnyProbe`, if the case has had any. The caller must then run the
   /// same scenario again, and the target creates no probes at the steps that it has probed before.

@@ -60,12 +60,13 @@ class PlacementChecker {
     auto after = changed(objects_, change, setup_.release);
     if (!after) throw TargetError("the reference cannot follow: " + change.text());
     objects_ = std::move(*after);
-    hasMadeRoom = std::ranges::any_of(objects_, &Object::isPending) &&
-                  std::ranges::any_of(objects_, [&](const Object& pod) {
-                    if (!pod.is(Kind::Pod) || pod.terminating) return false;
-                    const auto actual = stateOf(pod.name, observed);
-                    return actual && actual->is == Expectation::Is::Terminating;
-                  });
+    hasMadeRoom =
+        std::ranges::any_of(objects_, &Object::isPending) &&
+        std::ranges::any_of(objects_, [&](const Object& pod) {
+          if (!pod.is(Kind::Pod) || pod.terminating) return false;
+          const auto actual = stateOf(pod.name, observed);
+          return actual && actual->is == Expectation::Is::Terminating && fitsElsewhere(pod);
+        });
     if (hasMadeRoom) return "";
     Bindings bindings;
     for (const Object& pod : objects_) {
@@ -88,8 +89,8 @@ class PlacementChecker {
   /// After a wrong step, an expectation that the target has failed, if one says what was wrong.
   std::optional<Expectation> expected;
   bool makesPodFeasible = false;
-  /// Whether the target has evicted a pod while another was pending, as it may to move pods
-  /// together.
+  /// Whether the target has evicted a pod that suits another node while a pod was pending, as it
+  /// may to move pods together.
   bool hasMadeRoom = false;
 
  private:
@@ -107,6 +108,17 @@ class PlacementChecker {
       if (!node.empty()) appendUnique(nodes, node);
     }
     return nodes;
+  }
+
+  /// Other pods may be moving at the same time, so only the nodes themselves have to suit the pod.
+  bool fitsElsewhere(const Object& pod) {
+    Objects others;
+    std::ranges::copy_if(objects_, std::back_inserter(others), [&](const Object& one) {
+      return !one.is(Kind::Pod) && one.name != ObjectKey{Kind::Node, {}, pod.node};
+    });
+    others.push_back(
+        pod.with({"spec", "nodeName"}, {}).with({"spec", "affinity", "podAffinity"}, {}));
+    return !nodesFor(others, pod.name).empty();
   }
 
   bool canBindInSomeOrder(const Objects& objects, const Bindings& bindings) {

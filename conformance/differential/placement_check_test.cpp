@@ -42,18 +42,22 @@ TEST(Placements, ASchedulerMayDeclineACordonedNodeOrAFullClusterUnlessItClaimsOt
   EXPECT_EQ(faultIfItBinds({}, {"ignores-cluster-totals"}), "");
 }
 
-TEST(Placements, AnEvictionIsAllowedOnlyWhileAPodIsPending) {
-  const Scenario scenario = caseOf(R"(steps:
-- create: {kind: Pod, metadata: {name: e}, spec: {nodeName: n1}}
-- create: {kind: Pod, metadata: {name: p}})");
+TEST(Placements, AnEvictionIsAllowedOnlyWhileAPodIsPendingAndIfTheVictimCanMove) {
   const Value bound =
       Value().with({"pods", "Pod/e"}, Value::map({{"is", "bound"}, {"node", "n1"}}));
   const Value evicted = bound.with({"pods", "Pod/e", "is"}, "terminating");
-  EXPECT_TRUE(checkPlacements({}, scenario, {evicted}).difference);
-  const Comparison forRoom =
-      checkPlacements({}, scenario, {bound, evicted.with({"pods", "Pod/p", "is"}, "pending")});
-  EXPECT_FALSE(forRoom.difference);
-  EXPECT_TRUE(forRoom.endsEarly);
+  const Value none = Value::map({{"pods", Value::map({})}});
+  for (const std::string node : {"n1", "n2"}) {
+    const Scenario scenario = caseOf("steps:\n- create: {kind: Node, metadata: {name: " + node +
+                                     R"(}, status: {capacity: {pods: 1}}}
+- create: {kind: Pod, metadata: {name: e}, spec: {nodeName: n1}}
+- create: {kind: Pod, metadata: {name: p}})");
+    EXPECT_TRUE(checkPlacements({}, scenario, {none, evicted}).difference);
+    const Comparison forRoom = checkPlacements(
+        {}, scenario, {none, bound, evicted.with({"pods", "Pod/p", "is"}, "pending")});
+    EXPECT_EQ(forRoom.difference.has_value(), node == "n1");
+    EXPECT_EQ(forRoom.endsEarly, node == "n2");
+  }
 }
 
 TEST(Placements, TheIdealSchedulerPassesAndOneWithALostWakeupDoesNot) {

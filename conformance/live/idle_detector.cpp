@@ -95,6 +95,10 @@ void IdleDetector::awaitTurnOf(const Change& change) {
   changedAt_ = search::Limits::Clock::now();
 }
 
+void IdleDetector::awaitLastChange() {
+  if (std::exchange(unseen_, std::nullopt)) awaitQuiet(false);
+}
+
 std::vector<Object> IdleDetector::settle() {
   ++step_;
   changedAt_ = search::Limits::Clock::now();

@@ -40,6 +40,8 @@ class IdleDetector {
   void start();
   /// Waits before a change if the scheduler could otherwise see it ahead of the previous one.
   void awaitTurnOf(const Change& change);
+  /// Waits until no pod has changed for the `quiet` deadline, unless `confirm` has just done so.
+  void awaitLastChange();
   /// Waits until no pod is pending, or none has changed for the `quiet` deadline. Returns the pods.
   std::vector<Object> settle();
   /// Returns true once the scheduler has attempted the pending pods, and false if a pod changes

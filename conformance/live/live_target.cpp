@@ -51,6 +51,7 @@ class LiveTarget : public Target {
     try {
       startControlPlane();
       scheduleCanary();
+      tryGangObjects();
     } catch (const TargetError& error) {
       const std::vector<std::string> logTail = excerptOf(LiveTarget::log(), 1);
       const bool isInMessage = logTail.empty() || std::string(error.what()).ends_with(logTail[0]);
@@ -135,6 +136,12 @@ class LiveTarget : public Target {
     return observe(idleDetector_.pods());
   }
 
+  std::optional<Observation> finish() override {
+    if (spec_.hasBarrier) return std::nullopt;
+    idleDetector_.awaitLastChange();
+    return observe(idleDetector_.pods());
+  }
+
   bool repeatWithoutProbes(bool afterAnyProbe) override {
     return idleDetector_.repeatWithoutProbes(afterAnyProbe);
   }
@@ -205,6 +212,17 @@ class LiveTarget : public Target {
     }
     change.body = change.body.with({"spec", "priorityClassName"}, own->name.name);
     return change;
+  }
+
+  /// A mistake in them would otherwise make the gang cases unsupported, and leave the run green.
+  void tryGangObjects() {
+    const Object pod = blankObject({Kind::Pod, "default", "schedcheck-canary"});
+    try {
+      for (const Value& object : objectsOf({"schedcheck-canary", 1, {}}, pod, spec_))
+        controlPlane_->api().install(object);
+    } catch (const TargetError& error) {
+      throw InputError(spec_.name + ": an object under 'gang' cannot be created: " + error.what());
+    }
   }
 
   void applyInTurn(const Change& change) {

@@ -100,7 +100,8 @@ class Page(HTMLParser):
 # Tells what it finds when it starts, and then stays.
 COMPANION = """
 import os, socket, sys, time
-print("beside the configuration:", os.listdir(os.path.dirname(sys.argv[1])), open(sys.argv[1]).read())
+print("beside the configuration:", os.listdir(os.path.dirname(sys.argv[1])), end=" ")
+print(open(sys.argv[1]).read())
 print("variable:", os.path.isdir(os.environ["SCRATCH"]), "<script>alert(1)</script>")
 try:
     socket.create_server(("127.0.0.1", int(sys.argv[2])))
@@ -122,7 +123,8 @@ class Reports(unittest.TestCase):
         (cls.folder / "companion.py").write_text(COMPANION)
         (cls.folder / "known.json").write_text(json.dumps({
             "apiVersion": "schedcheck/v1", "kind": "KnownFailures",
-            "failures": [{"name": "fit-one-millicore-over", "reason": "It has no Filter."}]}))
+            "failures": [{"name": "fit-one-millicore-over", "reason": "It has no Filter."},
+                         {"name": "pod-on-absent-node", "reason": "This is not about a crash."}]}))
         cls.done = run_conform(
             cls.folder, rounds("--period 0.1 --fragile"), ["resources", "sidecars", "fifo"],
             ["pod-on-absent-node", "plain-pod-binds", "fit-one-millicore-over",
@@ -142,6 +144,15 @@ class Reports(unittest.TestCase):
         self.assertEqual(self.done.returncode, 1)
         self.assertIn("the scheduler exited with 2: panic: a pod's node is nil", self.done.stdout)
         self.assertRegex(self.done.stdout, r"Verdict: +violated, 1 pass, 1 fail, 1 unsupported")
+
+    def test_a_mistake_in_the_objects_of_a_gang_is_bad_input(self):
+        with self.assertRaisesRegex(AssertionError, "under 'gang' cannot be created.*no kind Gang"):
+            conform(rounds(FILTERS), GANGS, ["plain-pod-binds"], gang=SPELLING)
+
+    def test_no_report_replaces_a_file_that_the_target_names(self):
+        known = self.folder / "known.json"
+        with self.assertRaisesRegex(AssertionError, "it is also an input"):
+            conform(rounds(FILTERS), PLAIN, [], flags=["--html", known], known=str(known))
 
     def test_each_case_is_reported_as_it_ends(self):
         self.assertEqual(self.done.stderr.splitlines(), [

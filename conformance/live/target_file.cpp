@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <charconv>
+#include <regex>
 
 #include "conformance/cases/target.hpp"
 #include "conformance/live/control_plane.hpp"
@@ -24,7 +25,7 @@ struct Folders : TargetFolders {
 std::string withCheckout(const Document& word, const Folders& folders) {
   if (word.text().find("{checkout}") == std::string::npos) return word.text();
   if (folders.checkout.empty())
-    word.fail("this target needs the scheduler's source tree; name it with --checkout DIR");
+    throw InputError("this target needs the scheduler's source tree; name it with --checkout DIR");
   return boost::replace_all_copy(word.text(), "{checkout}",
                                  std::filesystem::absolute(folders.checkout).string());
 }
@@ -93,9 +94,17 @@ Value podTemplateOf(const Document& document) {
   return typed(document, *info(Kind::Pod).type, "podTemplate");
 }
 
+void requireGangPlaceholders(const Document& document) {
+  static const std::regex unknown(R"(\{(?!(gang|min|requests|priorityClass)\})[A-Za-z]{1,40}\})");
+  if (std::smatch found; std::regex_search(document.scalar, found, unknown))
+    document.fail(found.str() + " is none of {gang}, {min}, {requests} and {priorityClass}");
+  std::ranges::for_each(document.children, requireGangPlaceholders);
+}
+
 void readGang(const Document& file, TargetSpec& spec) {
   const Document& gang = file["gang"];
   gang.allowKeys({"objects", "podTemplate"});
+  requireGangPlaceholders(gang);
   for (const Document& object : gang["objects"].list()) {
     object.required("apiVersion");
     object.required("kind");
@@ -123,6 +132,19 @@ void readProcessKeys(const Document& file, const Folders& folders, TargetSpec& s
   for (const Document& port : file["closedPorts"].list())
     spec.closedPorts.push_back(static_cast<int>(port.integer(1, highestPort)));
   spec.isParallel = file["parallel"].isTrue();
+}
+
+void listFiles(const Document& file, const Folders& folders, TargetSpec& spec) {
+  const auto add = [&](const Document& reference) {
+    const std::filesystem::path path = withCheckout(reference, folders);
+    if (folders.embedded.empty() || path.is_absolute())
+      std::ranges::copy(filesAt(spec.directory / path), std::back_inserter(spec.files));
+  };
+  std::ranges::for_each(file["crds"].list(), add);
+  std::ranges::for_each(file["objects"].list(), add);
+  if (file["config"].shape == Document::Shape::Scalar) add(file["config"]);
+  if (file.has("known") && folders.embedded.empty())
+    spec.knownFile = spec.directory / withCheckout(file["known"], folders);
 }
 
 void readDeadlines(const Document& deadlines, TargetSpec& spec) {
@@ -208,6 +230,8 @@ std::vector<std::string> readyMadeTargets() {
 
 TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given) {
   std::error_code ignored;
+  if (!given.checkout.empty() && !is_directory(given.checkout, ignored))
+    throw InputError("--checkout " + given.checkout.string() + ": there is no such folder");
   const bool isFolder = std::filesystem::is_directory(pathOrName, ignored);
   const std::string path = pathOrName + (isFolder ? "/target.yaml" : "");
   const bool isReadyMade = !std::filesystem::exists(path, ignored) &&
@@ -242,11 +266,14 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
         parseCapability(name, spec.hasBarrier ? Visibility::Barrier : Visibility::Api));
   spec.capabilities.insert("restart");
   for (const Document& overlay : file["configWith"].map()) {
-    if (!spec.capabilities.contains(overlay.key) || config.isNull())
-      overlay.fail("this needs the key 'config', and the capability " + quote(overlay.key));
+    if (config.isNull()) overlay.fail("there is no 'config' to merge this over");
+    if (!spec.capabilities.contains(overlay.key))
+      overlay.fail("the target does not claim the capability " + quote(overlay.key));
     spec.configWith.emplace_back(overlay.key, mappingOf(overlay));
   }
   readGang(file, spec);
+  spec.files.push_back(path);
+  listFiles(file, folders, spec);
   readDeadlines(file["deadlines"], spec);
   readProcessKeys(file, folders, spec);
   const bool takesConfig =

@@ -55,6 +55,9 @@ struct TargetSpec {
   bool isParallel = false;
   /// The list of the cases that it is known to fail, if it has one.
   std::vector<Document> knownFailures = {};
+  /// The file of that list, and the other files that were read for this target.
+  std::string knownFile = {};
+  std::vector<std::string> files = {};
 };
 
 /// The folders that the command line names for a Target file. Either may be empty.

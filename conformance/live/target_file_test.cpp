@@ -71,6 +71,7 @@ TEST(TargetFile, RefusesKeysThatWouldHaveNoEffect) {
            {"capabilities: [gangs]", ":5:15: 'gangs' needs the key 'gang'"},
            {"gang: {podTemplate: {metadata: {labels: {a: b}}}}", "the capabilities lack 'gangs'"},
            {"config: {a: b}\nconfigWith: {preemption: {a: c}}", "the capability 'preemption'"},
+           {"gang: {podTemplate: {metadata: {labels: {a: '{minimum}'}}}}", "{minimum} is none of"},
            {"closedPorts: [0]", ":5:15: "}}) {
     const std::string file = folder.write(
         "target.yaml",

@@ -45,11 +45,13 @@ failures:
       first binding to the new node then records the old node's count of bindings, and every later
       one is refused as a conflict (pkg/agentscheduler/cache/binder.go:131).
   - name: pod-on-absent-node
+    crash: true
     reason: >-
       The cache makes an entry with no Node for the pod's node
       (pkg/agentscheduler/cache/event_handlers.go:53), and the next snapshot panics on it
       (pkg/scheduler/plugins/util/k8s/snapshot.go:136, volcano#5924).
   - name: pod-terminates-after-its-node
+    crash: true
     reason: >-
       The cache makes an entry with no Node for the pod's node
       (pkg/agentscheduler/cache/event_handlers.go:53), and the next snapshot panics on it
