@@ -32,12 +32,6 @@ failures:
       No pod with a claim can bind. VolumeBinding's PreBind runs without its Reserve
       (pkg/agentscheduler/plugins/predicates/predicates.go:92), and always fails
       (pkg/scheduler/capabilities/volumebinding/binder.go:531).
-  - name: gate-holds-no-room
-    reason: >-
-      The queue has no check for gates (pkg/agentscheduler/cache/cache.go:385), so the gated pod is
-      given the node until its binding is refused. Taking it off does not advance the node's
-      generation (pkg/agentscheduler/cache/cache.go:800), so a snapshot taken in between keeps the
-      node full.
   - name: node-recreated-takes-pods
     reason: >-
       A deleted node stays in the list that snapshots are made from

@@ -19,7 +19,7 @@ podTemplate:
   spec: {schedulerName: agent-scheduler}
 capabilities:
   [resources, sidecars, pod-resources, resize, taints, tolerated-cordon, node-affinity, host-ports,
-   pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, scheduling-gates,
-   volume-limits, inline-disks, volume-attachments, volume-binding, volume-zones,
-   unregistered-drivers, ignores-cluster-totals]
+   pod-affinity, topology-spread, spread-policies, min-domains, match-label-keys, volume-limits,
+   inline-disks, volume-attachments, volume-binding, volume-zones, unregistered-drivers,
+   ignores-cluster-totals]
 known: known.yaml
