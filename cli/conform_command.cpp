@@ -63,7 +63,7 @@ std::optional<Release> releaseFor(Arguments arguments, const std::optional<Targe
                      (version.empty() ? "no version" : version + ", which is not modelled") +
                      "; say with --release which release to compare it with");
   }
-  const Release release = oneRelease("conform", arguments, console);
+  Release release = oneRelease("conform", arguments, console);
   // The report names both. It is worth a warning only if they differ.
   if (const std::string reason = releaseReasonOf(arguments);
       !reason.empty() && release.row().version() != version)

@@ -72,7 +72,7 @@ struct TargetFolders {
 std::vector<std::string> readyMadeTargets();
 
 /// Reads a Target file or, if there is no such file, the ready-made target of that name.
-TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& folders);
+TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given);
 
 /// Describes the kube-scheduler in the folder, or on PATH if `folder` is empty. It gets the
 /// capabilities of its release.
