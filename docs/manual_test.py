@@ -1,7 +1,8 @@
 """Runs the commands of the manual and of --help, and follows its links: manual_test.py PROGRAM.
 
 The `sh` blocks of a page run in order, in a folder of their own. A command has to exit with 0,
-unless it ends in a comment such as `# exits 1`. It may write to stderr only with exit code 2 or 3.
+unless it ends in a comment such as `# exits 1`. It may write more than progress to stderr only with
+exit code 2 or 3.
 
 A `text` block quotes the output of the `sh` block before it. It may start and end anywhere in that
 output, and a line `...` stands for the lines that it leaves out in between.
@@ -28,6 +29,7 @@ TIER = ROOT / "corpus/examples/tier-plugin.yaml"
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # A command is a here-document, or else a line with its continuation lines.
 COMMAND = re.compile(r"^.*<<'END'\n(?:.*\n)*?END$|^(?:.*\\\n)*.+$", re.MULTILINE)
+PROGRESS = re.compile(r"^schedcheck: \d+ of \d+: \w+ \S+\n", re.MULTILINE)
 ELISION = "...\n"
 
 # The Go tests run what the blocks with these commands do.
@@ -147,7 +149,7 @@ class Manual(unittest.TestCase):
                  "KUBE": os.environ["SCHEDCHECK_KUBE_BIN"], "PYTHONDONTWRITEBYTECODE": "1"})
         self.assertIn(done.returncode, exit_codes, f"{command}\n{done.stdout}{done.stderr}")
         if done.returncode not in (2, 3):
-            self.assertEqual(done.stderr, "", command)
+            self.assertEqual(PROGRESS.sub("", done.stderr), "", command)
         return done.stdout + done.stderr
 
     def run_page(self, text):

@@ -275,11 +275,14 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
   spec.files.push_back(path);
   listFiles(file, folders, spec);
   readDeadlines(file["deadlines"], spec);
-  readProcessKeys(file, folders, spec);
   const bool takesConfig =
-      spec.hasBarrier || join(spec.command).find("{config}") != std::string::npos;
+      spec.hasBarrier ||
+      std::ranges::any_of(file.required("command").list(), [](const Document& word) {
+        return word.text().find("{config}") != std::string::npos;
+      });
   if (!takesConfig && (!config.isNull() || spec.capabilities.contains("config")))
     file["command"].fail("the command has no {config}, so it would never see a configuration");
+  readProcessKeys(file, folders, spec);
   if (spec.hasBarrier) spec.version = versionOf(spec);
   spec.hasOwnPlugins = true;
   return spec;
