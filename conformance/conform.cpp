@@ -162,10 +162,12 @@ RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& releas
 RandomRun runAndCompare(Target& target, const std::optional<Release>& release,
                         const Scenario& scenario) {
   RandomRun run = runAndCompareOnce(target, release, scenario);
-  const bool hasVerdict = run.result.outcome == Outcome::Pass || run.comparison.difference;
-  if (!hasVerdict || !target.repeatWithoutProbes(run.comparison.difference.has_value())) return run;
-  run = runAndCompareOnce(target, release, scenario);
-  noteRepeat(run.result);
+  for (bool isFirst = true; run.result.outcome == Outcome::Pass || run.comparison.difference;
+       isFirst = false) {
+    if (!target.repeatWithoutProbes(isFirst && run.comparison.difference)) break;
+    run = runAndCompareOnce(target, release, scenario);
+    noteRepeat(run.result);
+  }
   return run;
 }
 

@@ -274,14 +274,15 @@ CaseResult runCase(Target& target, const Scenario& scenario) {
   const auto started = search::Limits::Clock::now();
   CaseRun first(target, scenario, true);
   CaseResult result = first.run();
-  // A failure that probes may have caused has to be outweighed by two runs without them.
-  int repeats = first.isBlamedOnProbes() ? 2 : 0;
-  if (result.outcome == Outcome::Pass && target.repeatWithoutProbes(false)) repeats = 1;
-  for (; repeats > 0; --repeats) {
+  // A failure that probes may have caused has to be outweighed by two runs without them. A repeat
+  // probes at the steps that no earlier run has, so it can call for another.
+  bool owesPass = first.isBlamedOnProbes();
+  bool isDue = owesPass || (result.outcome == Outcome::Pass && target.repeatWithoutProbes(false));
+  while (isDue) {
     result = CaseRun(target, scenario, false).run();
     noteRepeat(result);
-    if (result.outcome != Outcome::Pass) break;
-    if (repeats > 1) target.repeatWithoutProbes(true);
+    isDue = result.outcome == Outcome::Pass &&
+            target.repeatWithoutProbes(std::exchange(owesPass, false));
   }
   result.seconds = search::secondsSince(started);
   return result;
