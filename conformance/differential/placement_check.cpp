@@ -24,9 +24,6 @@ Objects withBinding(Objects objects, const ObjectKey& name, Symbol node) {
 /// Whether all pods together, pending or not, need more of something than the usable nodes have,
 /// and this pod needs some of it. A scheduler with queues may then hold the pod back.
 bool exceedsClusterTotal(const Objects& objects, const Object& pod) {
-  const auto amountOf = [](const Value& one) {
-    return parseQuantity(one.text()).value_or(one.number());
-  };
   const auto needsOf = [](const Object& one) { return sumOfRequests(one).with({"pods"}, "1"); };
   const Value needs = needsOf(pod);
   return std::ranges::any_of(needs.keys(), [&](Symbol resource) {

@@ -12,10 +12,6 @@ using Amounts = std::map<std::string, Number>;
 /// cluster's total, as Volcano does, then has room for the probe beside the pending pods.
 constexpr int headroom = 4;
 
-Number amountOf(const Value& quantity) {
-  return parseQuantity(quantity.text()).value_or(quantity.number());
-}
-
 Value quantitiesOf(const Amounts& amounts) {
   Value quantities = Value::map({});
   for (const auto& [resource, amount] : amounts)
@@ -117,6 +113,10 @@ Object probePodFor(const std::vector<Object>& pending, const Amounts& requests) 
 }
 
 }  // namespace
+
+Number amountOf(const Value& quantity) {
+  return parseQuantity(quantity.text()).value_or(quantity.number());
+}
 
 Value sumOfRequests(const Object& pod) {
   return quantitiesOf(largestRequests({pod}));

@@ -23,6 +23,9 @@ struct Probe {
   std::optional<Object> node;
 };
 
+/// Reads a quantity that is either parsed already or still text.
+Number amountOf(const Value& quantity);
+
 /// Returns a map from each resource to the sum of all requests for it that the pod states.
 Value sumOfRequests(const Object& pod);
 

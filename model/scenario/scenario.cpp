@@ -1,10 +1,10 @@
 #include "model/scenario/scenario.hpp"
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
 #include "model/api/defaults.hpp"
+#include "model/api_server/formats.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
@@ -52,13 +52,12 @@ Tags parseTags(const Document& document) {
 
 std::vector<Gang> parseGangs(const Document& list, const std::vector<ScenarioStep>& steps) {
   constexpr int largestGang = 10'000;
-  static const std::regex dnsLabel("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
   std::vector<Gang> gangs;
   std::set<ObjectKey> taken;
   for (const Document& entry : list.list()) {
     entry.allowKeys({"name", "min", "members"});
     const Document& name = entry.required("name");
-    if (!std::regex_match(name.text(), dnsLabel))
+    if (!isDnsLabel(name.text()))
       name.fail("a gang's name has up to 63 lower-case letters, digits and hyphens");
     if (std::ranges::count(gangs, name.text(), &Gang::name) > 0)
       name.fail("another gang has this name");
