@@ -169,7 +169,7 @@ int searchAndReport(const Arguments& arguments, const Console& console,
   if (!search::isInterrupted()) confirm(report);
   // A run with --pod leaves out other pods, so it cannot tell that a known finding is gone.
   const SearchedIds wasSearched = arguments.pods.empty() ? idsSearchedBy(report) : noIdSearched;
-  const std::string list = updatedKnownFailures(report, known.earlier, wasSearched);
+  const KnownFailures list = updatedKnownFailures(report, known.earlier, wasSearched);
   applyKnownFailures(known.given, wasSearched, report);
   // A list of known findings has every id, so the findings are merged only now.
   if constexpr (requires { report.mergesCauses; }) {
@@ -185,7 +185,7 @@ int searchAndReport(const Arguments& arguments, const Console& console,
   warnOfIgnored(textsOf(report.limitations, Limitation::Effect::Ignores), console);
   publish(report, arguments, console, scenarios, releases);
   if (!arguments.writeKnown.empty() && !search::isInterrupted())
-    writeAtomically(arguments.writeKnown, list);
+    writeKnownFailures(arguments.writeKnown, list);
   return exitCodeOf(report.verdict);
 }
 

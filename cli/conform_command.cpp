@@ -98,12 +98,11 @@ class CaseProgress {
   CaseProgress(const Console& console, std::size_t total, bool isSlow)
       : console_(console), line_(console), total_(total), isSlow_(isSlow) {}
 
-  void show(const CaseResult& result, bool isListed) {
-    const bool isKnown = isListed && result.outcome == Outcome::Fail && !result.isCrash;
+  void show(const CaseResult& result) {
     const std::string text =
-        fmt::format("{} of {}: {} {}", ++done_, total_, isKnown ? "known" : nameOf(result.outcome),
-                    result.scenario.name);
-    const bool stays = console_.interactive ? result.isFailedOrUndecided() && !isKnown
+        fmt::format("{} of {}: {} {}", ++done_, total_,
+                    result.isKnown ? "known" : nameOf(result.outcome), result.scenario.name);
+    const bool stays = console_.interactive ? result.isFailedOrUndecided() && !result.isKnown
                                             : result.outcome != Outcome::Unsupported;
     if (!isSlow_ || !stays) return line_.show(text);
     console_.err << (console_.interactive ? "\r\x1b[K" : "schedcheck: ") << printable(text) << "\n"
@@ -120,24 +119,29 @@ class CaseProgress {
 
 ConformReport runAll(const Arguments& arguments, const Console& console,
                      const std::optional<TargetSpec>& spec, const std::vector<Scenario>& cases,
-                     const Selection& selection, const std::set<std::string>& knownFailures) {
+                     const Selection& selection, const KnownLists& known) {
   CaseProgress progress(
       console, arguments.random ? selection.shard.shareOf(*arguments.random) : cases.size(),
       spec.has_value());
   const auto onResult = [&](CaseResult& result) {
     if (!arguments.files.empty()) redaction::redactReport(result);
     saveFailure(result, arguments);
-    progress.show(result, knownFailures.contains(result.scenario.name));
+    markIfKnown(known.given, result);
+    progress.show(result);
   };
   const auto start = [&] {
     return spec ? liveTarget(*spec, locateBinaries(arguments.kubeBin, arguments.etcd))
                 : adapterTarget(arguments.adapter, arguments.timeoutSeconds);
   };
-  const RunOptions options{onResult, jobsFor(arguments, spec), start};
+  const RunOptions options{onResult, jobsFor(arguments, spec), start, arguments.threads};
+  std::set<std::string> listed;
+  for (const KnownFailures* list : {&known.given, &known.earlier}) {
+    for (const auto& [name, entry] : *list) listed.insert(name);
+  }
   const InterruptScope scope;
   try {
     const std::unique_ptr<Target> target = start();
-    if (!arguments.random) return runCases(*target, cases, options, knownFailures);
+    if (!arguments.random) return runCases(*target, cases, options, listed);
     return runRandom(*target, releaseFor(arguments, spec, console), selection, *arguments.random,
                      arguments.seed, options);
   } catch (const Interrupted&) {
@@ -164,7 +168,7 @@ int runConform(const Arguments& arguments, const Console& console) {
   }
   if (!arguments.random) cases = selectCases(std::move(cases), selection);
   const std::optional<TargetSpec> spec = specOf(arguments);
-  const auto [known, earlier] = readKnownLists(
+  const KnownLists known = readKnownLists(
       arguments, spec && !arguments.random ? spec->knownFailures : std::vector<Document>());
   Arguments guarded = arguments;
   if (spec) {
@@ -173,16 +177,12 @@ int runConform(const Arguments& arguments, const Console& console) {
   }
   prepareOutputs(guarded, console);
 
-  std::set<std::string> listed;
-  for (const KnownFailures* list : {&known, &earlier}) {
-    for (const auto& [name, entry] : *list) listed.insert(name);
-  }
-  ConformReport report = runAll(arguments, console, spec, cases, selection, listed);
+  ConformReport report = runAll(arguments, console, spec, cases, selection, known);
   report.shard = arguments.shard;
-  applyKnownFailures(known, names, report);
+  report.stale = staleEntries(known.given, names, report);
   publish(report, arguments, console);
   if (!arguments.writeKnown.empty() && !report.isInterrupted)
-    writeAtomically(arguments.writeKnown, updatedKnownFailures(report, earlier, names));
+    writeKnownFailures(arguments.writeKnown, updatedKnownFailures(report, known.earlier, names));
   return exitCodeOf(report.verdict());
 }
 

@@ -1,56 +1,14 @@
 #include "cli/known_failures.hpp"
 
-#include <filesystem>
-
 #include "cli/report/text_format.hpp"
-#include "model/data/json.hpp"
 #include "support/algorithm.hpp"
 
 namespace schedcheck {
 namespace {
 
-constexpr const char* knownFailuresKind = "KnownFailures";
-
 /// The reason of a new entry: what failed, followed by the ids of the defects in brackets.
 std::string reasonFor(const std::string& failure, const std::vector<std::string>& defects) {
   return failure + (defects.empty() ? "" : " (" + join(defects) + ")");
-}
-
-KnownFailures parseKnownFailures(const std::vector<Document>& documents) {
-  KnownFailures known;
-  for (const Document& file : documents) {
-    requireOwnKind(file, knownFailuresKind);
-    file.allowKeys({"apiVersion", "kind", "description", "failures"});
-    for (const Document& entry : file["failures"].list()) {
-      entry.allowKeys({"name", "reason", "workloads", "defects", "crash"});
-      const Document& name = entry.required("name");
-      const auto [at, fresh] = known.try_emplace(name.text(), entry.textOr("reason"), name.place);
-      if (!fresh) name.fail(quote(name.text()) + " is listed twice");
-      at->second.isCrash = entry["crash"].isTrue();
-      if (entry.has("workloads")) at->second.workloads.emplace();
-      for (const Document& workload : entry["workloads"].list())
-        at->second.workloads->insert(workload.text());
-      for (const Document& id : entry["defects"].list()) at->second.defects.push_back(id.text());
-    }
-  }
-  return known;
-}
-
-std::string textOf(const KnownFailures& known) {
-  std::vector<Value> failures;
-  for (const auto& [name, entry] : known) {
-    const Value workloads = entry.workloads ? listOf(*entry.workloads, std::identity{}) : Value();
-    const Value defects = entry.defects.empty() ? Value() : listOf(entry.defects, std::identity{});
-    failures.push_back(Value::record({{"name", name},
-                                      {"reason", entry.reason},
-                                      {"workloads", workloads},
-                                      {"defects", defects},
-                                      {"crash", entry.isCrash ? Value(true) : Value()}}));
-  }
-  return indentedJson(Value::map({{"apiVersion", ownApiVersion},
-                                  {"kind", knownFailuresKind},
-                                  {"failures", Value::list(failures)}})) +
-         "\n";
 }
 
 /// Whether the id starts with a property that exists but was not checked. An id with a misspelt
@@ -90,32 +48,37 @@ KnownLists readKnownLists(const Arguments& arguments, const std::vector<Document
   KnownLists lists;
   lists.given =
       parseKnownFailures(arguments.known.empty() ? byDefault : readDocuments(arguments.known));
-  std::error_code ignored;
-  const bool exists = std::filesystem::is_regular_file(arguments.writeKnown, ignored) &&
-                      std::filesystem::file_size(arguments.writeKnown) > 0;
-  lists.earlier = exists ? parseKnownFailures(readDocuments(arguments.writeKnown)) : lists.given;
+  const std::vector<Document> earlier = readListToUpdate(arguments.writeKnown);
+  lists.earlier = earlier.empty() ? lists.given : parseKnownFailures(earlier);
   return lists;
 }
 
-void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
-                        conformance::ConformReport& report) {
-  for (const auto& [name, entry] : known) {
-    if (!names.contains(name))
-      report.stale.push_back(entry.location.text() + ": there is no case " + quote(name));
-  }
-  for (conformance::CaseResult& result : report.results) {
-    const auto entry = known.find(result.scenario.name);
-    if (entry == known.end()) continue;
-    result.isKnown = result.outcome == Outcome::Fail && (!result.isCrash || entry->second.isCrash);
-    if (result.isKnown) result.knownReason = entry->second.reason;
-    if (result.outcome == Outcome::Pass)
-      report.stale.push_back(entry->second.location.text() + ": " + entry->first +
-                             " is listed, but passes");
-  }
+void markIfKnown(const KnownFailures& known, conformance::CaseResult& result) {
+  const auto entry = known.find(result.scenario.name);
+  result.isKnown = entry != known.end() && result.outcome == Outcome::Fail &&
+                   (!result.isCrash || entry->second.isCrash);
+  if (result.isKnown) result.knownReason = entry->second.reason;
 }
 
-std::string updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
-                                 const std::set<std::string>& names) {
+std::vector<std::string> staleEntries(const KnownFailures& known,
+                                      const std::set<std::string>& names,
+                                      const conformance::ConformReport& report) {
+  std::vector<std::string> stale;
+  for (const auto& [name, entry] : known) {
+    if (!names.contains(name))
+      stale.push_back(entry.location.text() + ": there is no case " + quote(name));
+  }
+  for (const conformance::CaseResult& result : report.results) {
+    const auto entry = known.find(result.scenario.name);
+    if (entry != known.end() && result.outcome == Outcome::Pass)
+      stale.push_back(entry->second.location.text() + ": " + entry->first +
+                      " is listed, but passes");
+  }
+  return stale;
+}
+
+KnownFailures updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
+                                   const std::set<std::string>& names) {
   std::erase_if(earlier, [&](const auto& entry) { return !names.contains(entry.first); });
   for (const conformance::CaseResult& result : report.results) {
     if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
@@ -125,7 +88,7 @@ std::string updatedKnownFailures(const conformance::ConformReport& report, Known
     earlier.try_emplace(result.scenario.name, reasonFor(result.reason, defects), SourceLocation());
     earlier[result.scenario.name].isCrash = result.isCrash;
   }
-  return textOf(earlier);
+  return earlier;
 }
 
 bool noIdSearched(const std::string& /*id*/) {
@@ -178,8 +141,8 @@ void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearch
   report.verdict = report.computeVerdict();
 }
 
-std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
-                                 const SearchedIds& wasSearched) {
+KnownFailures updatedKnownFailures(const Report& report, KnownFailures earlier,
+                                   const SearchedIds& wasSearched) {
   const std::set<std::string> found = idsIn(report);
   std::erase_if(earlier, [&](const auto& one) {
     return !found.contains(one.first) && wasSearched(one.first);
@@ -196,7 +159,7 @@ std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
     if (!workloads || wasSearched(id)) workloads.emplace();
     workloads->insert(finding.workloads.begin(), finding.workloads.end());
   }
-  return textOf(earlier);
+  return earlier;
 }
 
 }  // namespace schedcheck

@@ -4,30 +4,14 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <optional>
 #include <set>
 #include <string>
 
 #include "cli/commands.hpp"
+#include "cli/known_failures_file.hpp"
 #include "cli/report/report.hpp"
 
 namespace schedcheck {
-
-struct KnownFailure {
-  std::string reason;
-  SourceLocation location;
-  /// The workloads in which the finding is expected. If there is no such set, it is expected in
-  /// all.
-  std::optional<std::set<std::string>> workloads = {};
-  /// The defects that cause the finding. The entry also covers their other symptoms.
-  std::vector<std::string> defects = {};
-  /// Whether the scheduler is expected to crash in the case. No other entry covers a crash.
-  bool isCrash = false;
-};
-
-/// The entries of a list, by the name of the case or the id of the finding.
-using KnownFailures = std::map<std::string, KnownFailure>;
 
 struct KnownLists {
   /// The list that --known names.
@@ -42,14 +26,18 @@ KnownLists readKnownLists(const Arguments& arguments, const std::vector<Document
 // For `conform`, an entry names a case. `names` has the names of all cases that exist, including
 // those that this run did not select.
 
-/// Marks the listed failures as known. An entry is stale if its case passed or does not exist.
-void applyKnownFailures(const KnownFailures& known, const std::set<std::string>& names,
-                        conformance::ConformReport& report);
+/// Marks the result as known if it is a failure that the list expects.
+void markIfKnown(const KnownFailures& known, conformance::CaseResult& result);
 
-/// Returns the text of a list that has this run's failures. Earlier entries keep their reasons, and
+/// Returns a message for each entry whose case passed or does not exist.
+std::vector<std::string> staleEntries(const KnownFailures& known,
+                                      const std::set<std::string>& names,
+                                      const conformance::ConformReport& report);
+
+/// Returns a list that has this run's failures. Earlier entries keep their reasons, and
 /// are dropped only if their case passed or does not exist.
-std::string updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
-                                 const std::set<std::string>& names);
+KnownFailures updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
+                                   const std::set<std::string>& names);
 
 // For `check` and `prove`, an entry is the id of a finding.
 
@@ -67,9 +55,9 @@ bool covers(const KnownFailures& known, const std::string& id, const std::string
 /// Turns the listed findings into notes, records the stale entries, and recomputes the verdict.
 void applyKnownFailures(const KnownFailures& known, const SearchedIds& wasSearched, Report& report);
 
-/// Returns the text of a list that has this run's findings. Earlier entries keep their reasons, and
+/// Returns a list that has this run's findings. Earlier entries keep their reasons, and
 /// are dropped only if they are stale.
-std::string updatedKnownFailures(const Report& report, KnownFailures earlier,
-                                 const SearchedIds& wasSearched);
+KnownFailures updatedKnownFailures(const Report& report, KnownFailures earlier,
+                                   const SearchedIds& wasSearched);
 
 }  // namespace schedcheck

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 #include <numeric>
+#include <semaphore>
 
 #include "checker/findings/shrink.hpp"
 #include "checker/replay/replay.hpp"
@@ -22,12 +23,25 @@ using Clock = search::Limits::Clock;
 /// only the first few are shrunk, since later ones mostly have the same causes.
 constexpr double shrinkSeconds = 120;
 constexpr std::size_t maxShrunk = 10;
+constexpr std::size_t maxShrunkCrashes = 3;
 
 /// How often a known failure has to pass before it counts as fixed.
 constexpr int runsOfKnownFailure = 5;
 
 /// Runs one item, and asks for its job's target only if it needs one.
 using RunOne = std::function<CaseResult(std::size_t index, const std::function<Target&()>& target)>;
+
+/// Holds one unit of a semaphore while it lives.
+class Turn {
+ public:
+  explicit Turn(std::counting_semaphore<>& turns) : turns_(turns) { turns_.acquire(); }
+  ~Turn() { turns_.release(); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  std::counting_semaphore<>& turns_;
+};
 
 std::vector<std::size_t> indicesBelow(std::size_t count) {
   std::vector<std::size_t> indices(count);
@@ -42,8 +56,9 @@ void collectResults(ConformReport& report, Target& first, const std::vector<std:
   std::vector<std::optional<CaseResult>> results(order.size());
   std::vector<std::unique_ptr<Target>> others(options.jobs);
   std::mutex reporting;
-  // A server takes all of a core to start, so several at once would stall the running cases.
-  std::mutex starting;
+  // A server takes most of a core to start, so more than one per core would stall the running
+  // cases.
+  std::counting_semaphore<> starting(options.cores);
   std::atomic<bool> isStopped = false;
   try {
     search::forEachInParallel(order.size(), options.jobs, [&](std::size_t position, unsigned job) {
@@ -51,7 +66,7 @@ void collectResults(ConformReport& report, Target& first, const std::vector<std:
       if (isStopped) return;
       const auto target = [&]() -> Target& {
         if (job > 0 && !others[job]) {
-          const std::scoped_lock lock(starting);
+          const Turn turn(starting);
           others[job] = options.startAnother();
         }
         return job == 0 ? first : *others[job];
@@ -90,8 +105,8 @@ std::vector<std::string> unexercisedIn(const ConformReport& report, const Capabi
 
 /// A pod that a scheduler keeps in backoff is bound only after the probes. So, as for an
 /// expectation, the scheduler gets until its `retry` deadline to do what `isRight` requires.
-Observation finalObservation(Target& target, CaseRunner& runner,
-                             const std::function<bool(const Observation&)>& isRight) {
+void awaitFinalObservation(Target& target, CaseRunner& runner,
+                           const std::function<bool(const Observation&)>& isRight) {
   for (bool isFinal = false; !isFinal;) {
     isFinal = !hasPendingPod(runner.observed()) || runner.confirmQuiescence();
     if (!isFinal || !hasPendingPod(runner.observed()) || isRight(runner.observed())) continue;
@@ -100,7 +115,14 @@ Observation finalObservation(Target& target, CaseRunner& runner,
         target.awaitObservation(late, [&](const Observation& one) { return one != late; }));
     isFinal = runner.observed() == late;
   }
-  return runner.observed();
+}
+
+/// Describes the end of the scheduler's process as a difference, so that it is shrunk like one.
+Difference crashIn(Scenario scenario, const CaseResult& result) {
+  const std::size_t steps = result.trace.size();
+  scenario.steps.resize(steps);
+  const std::string where = steps == 0 ? "" : "step " + std::to_string(steps) + ": ";
+  return {std::move(scenario), where + result.reason, steps, false, false};
 }
 
 struct RandomRun {
@@ -124,29 +146,33 @@ RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& releas
   };
   CaseRunner runner(target, scenario);
   std::vector<Observation> observed;
+  std::optional<PlacementCheck> placements;
   catchingErrors([&] {
     runner.start();
+    if (!release) placements.emplace(target.targetInfo(), scenario);
     for (const ScenarioStep& step : scenario.steps) {
       runner.take(step);
       // Each observation is compared with a quiescent state of the reference, so it must be final.
-      const auto placementsWith = [&](const Observation& last) {
-        std::vector<Observation> all = observed;
-        all.push_back(last);
-        return release ? Comparison() : checkPlacements(target.targetInfo(), scenario, all);
-      };
-      const Observation last = finalObservation(
-          target, runner, [&](const Observation& one) { return !placementsWith(one).difference; });
-      const Comparison soFar = placementsWith(last);
-      observed.push_back(last);
-      if (soFar.difference || soFar.endsEarly) return;
+      awaitFinalObservation(target, runner, [&](const Observation& one) {
+        return !placements || placements->allows(one);
+      });
+      if (const auto late = &step == &scenario.steps.back() ? target.finish() : std::nullopt)
+        runner.record(*late);
+      observed.push_back(runner.observed());
+      if (!placements) continue;
+      placements->advance(runner.observed());
+      run.comparison = placements->comparison();
+      if (placements->isOver()) return;
     }
-    target.finish();
   });
-  catchingErrors([&] {
-    run.comparison = release ? compare(*release, target.targetInfo(), scenario, observed)
-                             : checkPlacements(target.targetInfo(), scenario, observed);
-  });
+  if (release)
+    catchingErrors(
+        [&] { run.comparison = compare(*release, target.targetInfo(), scenario, observed); });
   result.trace = runner.trace();
+  if (result.outcome == Outcome::Fail && !run.comparison.difference) {
+    result.isCrash = true;
+    run.comparison.difference = crashIn(scenario, result);
+  }
   if (const auto& difference = run.comparison.difference) {
     result.scenario = difference->scenario;
     result.outcome = Outcome::Fail;
@@ -157,22 +183,20 @@ RandomRun runAndCompareOnce(Target& target, const std::optional<Release>& releas
   return run;
 }
 
-/// A probe pod can wake a pod that the reference leaves in unschedulablePods, so a result counts
-/// only if no probe has affected the run.
 RandomRun runAndCompare(Target& target, const std::optional<Release>& release,
                         const Scenario& scenario) {
-  RandomRun run = runAndCompareOnce(target, release, scenario);
-  for (bool isFirst = true; run.result.outcome == Outcome::Pass || run.comparison.difference;
-       isFirst = false) {
-    if (!target.repeatWithoutProbes(isFirst && run.comparison.difference)) break;
-    run = runAndCompareOnce(target, release, scenario);
-    noteRepeat(run.result);
-  }
-  return run;
+  Comparison comparison;
+  CaseResult result = runUntilProbesCannotMatter(target, [&](const BlameProbes& blameProbes) {
+    RandomRun run = runAndCompareOnce(target, release, scenario);
+    comparison = std::move(run.comparison);
+    if (comparison.difference && comparison.difference->mayComeFromProbes) blameProbes();
+    return std::move(run.result);
+  });
+  return {std::move(result), std::move(comparison)};
 }
 
 /// Shrinks a scenario that shows a difference, and returns the result of the smallest one. It never
-/// trades a difference that has an assertion for one that has none.
+/// trades a difference that has an assertion for one that has none, nor a crash for something else.
 CaseResult shrunk(Target& target, const std::optional<Release>& release, Scenario scenario,
                   RandomRun first) {
   const auto started = Clock::now();
@@ -187,7 +211,7 @@ CaseResult shrunk(Target& target, const std::optional<Release>& release, Scenari
     }
     RandomRun again = runAndCompare(target, release, candidate);
     const auto& difference = again.comparison.difference;
-    if (!difference ||
+    if (!difference || again.result.isCrash != best.result.isCrash ||
         (!difference->hasAssertion && best.comparison.difference.value().hasAssertion))
       return false;
     best = std::move(again);
@@ -245,7 +269,9 @@ ConformReport runRandom(Target& target, const std::optional<Release>& release,
   ConformReport report{targetInfo.name, targetInfo.levels};
   std::atomic<std::size_t> changedVerdict = 0;
   std::atomic<std::size_t> racing = 0;
+  std::atomic<std::size_t> endedEarly = 0;
   std::atomic<std::size_t> differences = 0;
+  std::atomic<std::size_t> crashes = 0;
   const auto runOne = [&](std::size_t position, const std::function<Target&()>& ownTarget) {
     const std::size_t i = selection.shard.item(position);
     Target& own = ownTarget();
@@ -261,7 +287,10 @@ ConformReport runRandom(Target& target, const std::optional<Release>& release,
     RandomRun first = runAndCompare(own, release, scenario);
     changedVerdict += first.comparison.makesPodFeasible ? 1U : 0U;
     racing += first.comparison.needsRace ? 1U : 0U;
-    const bool shrinks = first.comparison.difference && differences++ < maxShrunk;
+    endedEarly += first.comparison.endsEarly ? 1U : 0U;
+    const bool shrinks = first.result.isCrash
+                             ? crashes++ < maxShrunkCrashes
+                             : first.comparison.difference && differences++ < maxShrunk;
     CaseResult result = shrinks ? shrunk(own, release, std::move(scenario), std::move(first))
                                 : std::move(first.result);
     // A pass keeps only its name and level, or a long run would hold every step in memory.
@@ -271,7 +300,7 @@ ConformReport runRandom(Target& target, const std::optional<Release>& release,
     return result;
   };
   collectResults(report, target, indicesBelow(selection.shard.shareOf(count)), options, runOne);
-  report.random = {reference.name(), seed, changedVerdict, racing, !release};
+  report.random = {reference.name(), seed, changedVerdict, racing, !release, endedEarly};
   return report;
 }
 

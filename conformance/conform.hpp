@@ -18,8 +18,10 @@ struct RandomSummary {
   std::size_t changedVerdict = 0;
   /// In how many scenarios the reference matched the target only in a run with a race.
   std::size_t racing = 0;
-  /// Whether the target was compared by `checkPlacements`, and not with a release.
+  /// Whether the target was compared by a PlacementCheck, and not with a release.
   bool judgesOnlyPlacements = false;
+  /// How many scenarios ended before their last step, because the target moved a pod.
+  std::size_t endedEarly = 0;
 };
 
 struct ConformReport {
@@ -46,6 +48,8 @@ struct RunOptions {
   /// How many cases run side by side. Each job but the first calls `startAnother` for its target.
   unsigned jobs = 1;
   std::function<std::unique_ptr<Target>()> startAnother = {};
+  /// How many of those calls may be underway at once.
+  unsigned cores = 1;
 };
 
 /// Runs each case. One that is named in `knownFailures` counts as passed only if it passes several

@@ -16,7 +16,7 @@ std::string unmet(const RevisionStore& revisions, ObjectSetId api, const Expecta
 /// Whether VolumeBinding, VolumeZone and VolumeRestrictions have nothing to decide about a volume
 /// of a pod, because any node can use it beside any other pod.
 bool isUnrestricted(const Value& volume, const Object& pod, const std::vector<Object>& objects) {
-  if (!volume.has("persistentVolumeClaim") && !volume.has("ephemeral")) {
+  if (!volume.has("persistentVolumeClaim")) {
     const auto mountsItToo = [&](const Object& other) {
       return other.name != pod.name &&
              std::ranges::any_of(other.spec()["volumes"].items(), [&](const Value& one) {
@@ -26,9 +26,7 @@ bool isUnrestricted(const Value& volume, const Object& pod, const std::vector<Ob
     };
     return volume.has("awsElasticBlockStore") && std::ranges::none_of(objects, mountsItToo);
   }
-  const Symbol name = volume.has("ephemeral")
-                          ? Symbol(pod.name.name.text() + "-" + volume["name"].text())
-                          : volume["persistentVolumeClaim"]["claimName"].symbol();
+  const Symbol name = volume["persistentVolumeClaim"]["claimName"].symbol();
   const auto claim = std::ranges::find(
       objects, ObjectKey{Kind::PersistentVolumeClaim, pod.name.ns, name}, &Object::name);
   if (claim == objects.end()) return false;
@@ -36,16 +34,11 @@ bool isUnrestricted(const Value& volume, const Object& pod, const std::vector<Ob
       objects, ObjectKey{Kind::PersistentVolume, {}, claim->spec()["volumeName"].symbol()},
       &Object::name);
   const Value& metadata = claim->manifest["metadata"];
-  const auto isThePod = [&](const Value& owner) {
-    return owner["controller"].truth() && owner["uid"] == pod.manifest["metadata"]["uid"];
-  };
   return bound != objects.end() && bound->spec().has("csi") && !bound->spec().has("nodeAffinity") &&
          bound->labels().size() == 0 && !metadata.has("deletionTimestamp") &&
          metadata["annotations"].has("pv.kubernetes.io/bind-completed") &&
          claim->status()["phase"].text() != "Lost" &&
-         std::ranges::count(claim->spec()["accessModes"].items(), Value("ReadWriteOncePod")) == 0 &&
-         (!volume.has("ephemeral") ||
-          std::ranges::any_of(metadata["ownerReferences"].items(), isThePod));
+         std::ranges::count(claim->spec()["accessModes"].items(), Value("ReadWriteOncePod")) == 0;
 }
 
 class Replayer {

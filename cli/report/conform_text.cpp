@@ -108,16 +108,20 @@ std::string toText(const ConformReport& report, const TextOptions& options) {
 std::string conclusionOf(const ConformReport& report) {
   std::string text = labelled("Target", {report.target}) + toText(report.shard);
   if (const auto& random = report.random) {
-    text += labelled("Reference",
-                     {random->judgesOnlyPlacements
-                          ? "the Filters of release " + random->release + ", in any order of pods"
-                          : "release " + random->release}) +
-            labelled("Sampled",
-                     {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
-                                  random->seed),
-                      fmt::format("{} made an unschedulable pod feasible or requeued it",
-                                  random->changedVerdict),
-                      fmt::format("{} matched the reference only with a race", random->racing)});
+    text +=
+        labelled("Reference",
+                 {random->judgesOnlyPlacements
+                      ? "the Filters of release " + random->release + ", in any order of pods"
+                      : "release " + random->release}) +
+        labelled(
+            "Sampled",
+            {fmt::format("{} from --seed {}", counted(report.results.size(), "scenario"),
+                         random->seed),
+             fmt::format("{} made an unschedulable pod feasible or requeued it",
+                         random->changedVerdict),
+             random->judgesOnlyPlacements
+                 ? fmt::format("{} ended early, at an eviction that made room", random->endedEarly)
+                 : fmt::format("{} matched the reference only with a race", random->racing)});
   }
   if (!report.unexercised.empty()) {
     text += labelled("Untested", {join(report.unexercised) +

@@ -226,7 +226,8 @@ Value toValue(const conformance::ConformReport& report) {
                                        {"onlyPlacements", random->judgesOnlyPlacements},
                                        {"seed", std::to_string(random->seed)},
                                        {"changedVerdict", Value::count(random->changedVerdict)},
-                                       {"neededRace", Value::count(random->racing)}})
+                                       {"neededRace", Value::count(random->racing)},
+                                       {"endedEarly", Value::count(random->endedEarly)}})
                          : Value()},
        {"stats", statisticsOf({}, report.seconds, complete)}});
 }

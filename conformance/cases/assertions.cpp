@@ -227,7 +227,7 @@ bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
   return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);
 }
 
-std::string needlessEviction(const Scenario& scenario, std::size_t steps,
+std::string needlessEviction(const Scenario& scenario, std::size_t steps, const Observation& before,
                              const Observation& observed) {
   if (scenario.level != Level::Cluster || !scenario.plugins.empty() ||
       !scenario.config.body.isNull())
@@ -249,9 +249,10 @@ std::string needlessEviction(const Scenario& scenario, std::size_t steps,
   for (const Gang& gang : scenario.gangs) {
     for (const ObjectKey& member : gang.members) priorities.erase(member);
   }
+  if (nodes > 1 && (hasPendingPod(before) || hasPendingPod(observed))) return "";
   for (const auto& [pod, priority] : priorities) {
-    if (nodes == 1 && priority == highest &&
-        entryFor(pod, observed["pods"])["is"].text() == "terminating")
+    if (priority == highest && entryFor(pod, observed["pods"])["is"].text() == "terminating" &&
+        entryFor(pod, before["pods"])["is"].text() != "terminating")
       return pod.text() + " was evicted, although no pod has a higher priority";
   }
   return "";

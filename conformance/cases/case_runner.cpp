@@ -78,15 +78,12 @@ void runRestartControl(Target& target, const ScenarioStep& step, const Observati
 /// of them have to hold at once when the scheduler is quiescent.
 class CaseRun {
  public:
-  CaseRun(Target& target, const Scenario& scenario, bool isFirst)
+  CaseRun(Target& target, const Scenario& scenario, const BlameProbes& blameProbes)
       : target_(target),
         steps_(scenario.steps),
         runner_(target, scenario),
         result_{scenario, Outcome::Pass},
-        isFirst_(isFirst) {}
-
-  /// Whether the run has failed in a way that a probe could cause, so that a repeat is due.
-  bool isBlamedOnProbes() const { return isBlamedOnProbes_; }
+        blameProbes_(blameProbes) {}
 
   CaseResult run() {
     try {
@@ -118,7 +115,8 @@ class CaseRun {
         if (!meetsAll(first, end)) return;
       }
       moveTo(first);
-      if (const std::string why = needlessEviction(result_.scenario, end, runner_.observed());
+      if (const std::string why =
+              needlessEviction(result_.scenario, end, runner_.before(), runner_.observed());
           !why.empty()) {
         std::tie(result_.outcome, result_.reason) = std::pair(Outcome::Fail, where_ + why);
         return result_.keepLogsOf(target_);
@@ -156,9 +154,7 @@ class CaseRun {
     moveTo(step);
     result_.outcome = Outcome::Fail;
     result_.reason = where_ + failureOf(steps_[step], runner_.observed());
-    isBlamedOnProbes_ = isFirst_ && !canNeverBeMet(steps_[step], runner_.observed()) &&
-                        target_.repeatWithoutProbes(true);
-    if (isBlamedOnProbes_) return;
+    if (!canNeverBeMet(steps_[step], runner_.observed()) && blameProbes_()) return;
     result_.keepLogsOf(target_);
     runRestartControl(target_, steps_[step], runner_.observed(), result_);
   }
@@ -187,8 +183,7 @@ class CaseRun {
   const std::vector<ScenarioStep>& steps_;
   CaseRunner runner_;
   CaseResult result_;
-  bool isFirst_;
-  bool isBlamedOnProbes_ = false;
+  const BlameProbes& blameProbes_;
   /// The prefix of messages about the current step, such as "step 3: ".
   std::string where_;
   /// Why the case cannot pass, if an action was sent without evidence of quiescence.
@@ -266,24 +261,28 @@ bool CaseRunner::confirmQuiescence() {
   return false;
 }
 
-void noteRepeat(CaseResult& result) {
-  if (result.outcome != Outcome::Pass) result.reason += " (in a second run, with no probe pods)";
+CaseResult runUntilProbesCannotMatter(
+    Target& target, const std::function<CaseResult(const BlameProbes&)>& runOnce) {
+  // A repeat probes at the steps that no earlier run has reached, so it can call for another.
+  for (bool isFirst = true, owesPass = false;; isFirst = false) {
+    bool isBlamed = false;
+    CaseResult result = runOnce([&] { return isBlamed = target.repeatWithoutProbes(isFirst); });
+    if (isBlamed) {
+      owesPass = true;
+    } else if (result.outcome != Outcome::Pass) {
+      if (!isFirst) result.reason += " (in a second run, with no probe pods)";
+      return result;
+    } else if (!target.repeatWithoutProbes(std::exchange(owesPass, false))) {
+      return result;
+    }
+  }
 }
 
 CaseResult runCase(Target& target, const Scenario& scenario) {
   const auto started = search::Limits::Clock::now();
-  CaseRun first(target, scenario, true);
-  CaseResult result = first.run();
-  // A failure that probes may have caused has to be outweighed by two runs without them. A repeat
-  // probes at the steps that no earlier run has, so it can call for another.
-  bool owesPass = first.isBlamedOnProbes();
-  bool isDue = owesPass || (result.outcome == Outcome::Pass && target.repeatWithoutProbes(false));
-  while (isDue) {
-    result = CaseRun(target, scenario, false).run();
-    noteRepeat(result);
-    isDue = result.outcome == Outcome::Pass &&
-            target.repeatWithoutProbes(std::exchange(owesPass, false));
-  }
+  CaseResult result = runUntilProbesCannotMatter(target, [&](const BlameProbes& blameProbes) {
+    return CaseRun(target, scenario, blameProbes).run();
+  });
   result.seconds = search::secondsSince(started);
   return result;
 }

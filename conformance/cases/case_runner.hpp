@@ -83,11 +83,16 @@ class CaseRunner {
   std::vector<TraceLine> trace_;
 };
 
-/// Adds to the reason of a result that did not pass that it comes from the run without probes.
-void noteRepeat(CaseResult& result);
+/// Tells a run that has failed, in a way that probe pods could cause, whether it will be repeated.
+using BlameProbes = std::function<bool()>;
 
-/// Runs a case and checks its assertions. If probe pods may have decided the outcome, it runs again
-/// without probes, and that result counts.
+/// Calls `runOnce` until probe pods cannot have decided its result, and returns that result. A
+/// probe can hide a lost wake-up, so a pass may need a repeat without probes. It can also keep a
+/// pod waiting, so a failure that is blamed on probes is outweighed by two passes without them.
+CaseResult runUntilProbesCannotMatter(Target& target,
+                                      const std::function<CaseResult(const BlameProbes&)>& runOnce);
+
+/// Runs a case and checks its assertions.
 CaseResult runCase(Target& target, const Scenario& scenario);
 
 }  // namespace schedcheck::conformance

@@ -122,6 +122,54 @@ TEST(Evidence, AnEvictionAmongEqualsFailsACaseThatDoesNotMentionIt) {
               testing::HasSubstr("Pod/e was evicted"));
 }
 
+TEST(Evidence, AnEvictionThatMakesRoomForNoPodFailsOnSeveralNodesToo) {
+  struct EvictingTarget : ProbingTarget {
+    std::optional<Observation> finish() override {
+      return last.with({"pods", "Pod/e", "is"}, "terminating");
+    }
+  } target;
+  EXPECT_THAT(runCase(target, caseOf(R"(steps:
+- create: {kind: Node, metadata: {name: n1}, status: {capacity: {pods: 2}}}
+- create: {kind: Node, metadata: {name: n2}, status: {capacity: {pods: 2}}}
+- create: {kind: Pod, metadata: {name: e}, spec: {nodeName: n1}}
+- create: {kind: Pod, metadata: {name: p}}
+- {expect: Pod/p, is: bound})"))
+                  .reason,
+              testing::HasSubstr("Pod/e was evicted"));
+}
+
+TEST(Evidence, AWrongBindingInARandomScenarioIsNeverBlamedOnProbes) {
+  struct LateTarget : ProbingTarget {
+    std::optional<Observation> finish() override {
+      for (const auto& [name, pod] : last["pods"].entries()) {
+        if (withoutProbes && pod["is"].text() == "pending")
+          return last.with({"pods", name}, Value::map({{"is", "bound"}, {"node", "nowhere"}}));
+      }
+      return std::nullopt;
+    }
+    bool repeatWithoutProbes(bool afterAnyProbe) override {
+      return afterAnyProbe && ProbingTarget::repeatWithoutProbes(true);
+    }
+  } target;
+  target.confirm = [] { return std::nullopt; };
+  target.withoutProbes = referenceTarget(Release::named("ideal"));
+  EXPECT_GT(runRandom(target, std::nullopt, {{}, {"cluster"}, {}}, 10, 1).count(Outcome::Fail), 0U);
+}
+
+TEST(Evidence, ACrashInARandomScenarioIsShrunkToTheStepsThatCauseIt) {
+  struct FragileTarget : ProbingTarget {
+    Observation take(const ScenarioStep& step) override {
+      if (std::get<Change>(step).target.kind == Kind::Pod)
+        throw TargetError("it exited", Outcome::Fail);
+      return ProbingTarget::take(step);
+    }
+  } target;
+  const CaseResult result =
+      runRandom(target, std::nullopt, {{}, {"cluster"}, {}}, 1, 1).results.at(0);
+  EXPECT_EQ(result.reason, "step 1: it exited");
+  EXPECT_EQ(result.scenario.steps.size(), 1U);
+}
+
 TEST(KnownFailure, CountsAsPassedOnlyIfItPassesAgainAndAgain) {
   struct LuckyTarget : ProbingTarget {
     void start(const Scenario& header) override {

@@ -39,22 +39,21 @@ bool exceedsClusterTotal(const Objects& objects, const Object& pod) {
   });
 }
 
-class PlacementChecker {
+/// Judges what the target did at one step.
+class StepCheck {
  public:
-  PlacementChecker(const TargetInfo& targetInfo, const Scenario& scenario)
+  StepCheck(const TargetInfo& targetInfo, Testbed& testbed, Objects objects)
       : usesCordonedNodes_(targetInfo.capabilities.contains("tolerated-cordon")),
         ignoresTotals_(targetInfo.capabilities.contains("ignores-cluster-totals")),
-        setup_(Release::named(idealRelease), scenario.config, {}),
-        testbed_(setup_) {
-    for (const Object* one :
-         testbed_.revisions.objects(impliedObjects(scenario, testbed_.revisions)))
-      objects_.push_back(*one);
-  }
+        testbed_(testbed),
+        objects_(std::move(objects)) {}
+
+  const Objects& objects() const { return objects_; }
 
   /// Follows one step of the target. Returns what was wrong with it, or an empty text.
   std::string follow(const Change& change, const Observation& observed) {
     const Objects before = objects_;
-    auto after = changed(objects_, change, setup_.release);
+    auto after = changed(objects_, change, testbed_.scheduler.setup().release);
     if (!after) throw TargetError("the reference cannot follow: " + change.text());
     objects_ = std::move(*after);
     hasMadeRoom =
@@ -76,16 +75,19 @@ class PlacementChecker {
         return wrong;
       }
     }
-    makesPodFeasible |=
+    makesPodFeasible =
         std::ranges::any_of(before, [&](const Object& pod) { return bindings.contains(pod.name); });
     if (!canBindInSomeOrder(objects_, bindings)) return wrongBindings(bindings);
     for (const auto& [pod, node] : bindings) objects_ = withBinding(objects_, pod, node);
+    isOnlyWaiting = true;
     return podThatFits(bindings.empty());
   }
 
   /// After a wrong step, an expectation that the target has failed, if one says what was wrong.
   std::optional<Expectation> expected;
   bool makesPodFeasible = false;
+  /// Whether the target has at worst left a pod waiting, as opposed to binding or evicting wrongly.
+  bool isOnlyWaiting = false;
   /// Whether the target has evicted a pod that suits another node while a pod was pending, as it
   /// may to move pods together.
   bool hasMadeRoom = false;
@@ -156,8 +158,7 @@ class PlacementChecker {
 
   bool usesCordonedNodes_;
   bool ignoresTotals_;
-  SchedulerSetup setup_;
-  Testbed testbed_;
+  Testbed& testbed_;
   /// The cluster as it is after the target's choices so far.
   Objects objects_;
 };
@@ -170,29 +171,39 @@ TargetInfo withOnlyPlacements(TargetInfo targetInfo) {
   return targetInfo;
 }
 
-Comparison checkPlacements(const TargetInfo& targetInfo, const Scenario& scenario,
-                           const std::vector<Observation>& observed) {
-  PlacementChecker checker(targetInfo, scenario);
-  Comparison result;
-  for (std::size_t i = 0; i < observed.size() && !result.difference && !checker.hasMadeRoom; ++i) {
-    const std::string wrong = checker.follow(std::get<Change>(scenario.steps[i]), observed[i]);
-    if (wrong.empty()) continue;
-    Scenario shown = scenario;
-    shown.steps.resize(i + 1);
-    // The expectation is kept only if it holds whatever a correct scheduler has chosen before.
-    bool hasAssertion = false;
-    if (checker.expected) {
-      shown.steps.emplace_back(*checker.expected);
-      const SchedulerSetup ideal(Release::named(idealRelease), scenario.config, {});
-      hasAssertion = replay(ideal, shown).outcome == Outcome::Pass;
-      if (!hasAssertion) shown.steps.pop_back();
-    }
-    result.difference = {shown, "step " + std::to_string(i + 1) + ": " + wrong, i + 1,
-                         hasAssertion};
+PlacementCheck::PlacementCheck(const TargetInfo& targetInfo, const Scenario& scenario)
+    : targetInfo_(targetInfo),
+      scenario_(scenario),
+      setup_(Release::named(idealRelease), scenario.config, {}),
+      testbed_(setup_) {
+  for (const Object* one : testbed_.revisions.objects(impliedObjects(scenario, testbed_.revisions)))
+    objects_.push_back(*one);
+}
+
+bool PlacementCheck::allows(const Observation& observed) {
+  return StepCheck(targetInfo_, testbed_, objects_)
+      .follow(std::get<Change>(scenario_.steps.at(steps_)), observed)
+      .empty();
+}
+
+void PlacementCheck::advance(const Observation& observed) {
+  StepCheck step(targetInfo_, testbed_, objects_);
+  const std::string wrong = step.follow(std::get<Change>(scenario_.steps.at(steps_++)), observed);
+  objects_ = step.objects();
+  comparison_.makesPodFeasible |= step.makesPodFeasible;
+  comparison_.endsEarly = step.hasMadeRoom;
+  if (wrong.empty()) return;
+  Scenario shown = scenario_;
+  shown.steps.resize(steps_);
+  // The expectation is kept only if it holds whatever a correct scheduler has chosen before.
+  bool hasAssertion = false;
+  if (step.expected) {
+    shown.steps.emplace_back(*step.expected);
+    hasAssertion = replay(setup_, shown).outcome == Outcome::Pass;
+    if (!hasAssertion) shown.steps.pop_back();
   }
-  result.makesPodFeasible = checker.makesPodFeasible;
-  result.endsEarly = checker.hasMadeRoom;
-  return result;
+  comparison_.difference = {shown, "step " + std::to_string(steps_) + ": " + wrong, steps_,
+                            hasAssertion, step.isOnlyWaiting};
 }
 
 }  // namespace schedcheck::conformance

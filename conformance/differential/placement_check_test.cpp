@@ -16,6 +16,15 @@ constexpr const char* roomForOneOfTwo = R"(steps:
 - create: {kind: Pod, metadata: {name: q}, spec: {tolerations: [{operator: Exists}]}}
 - create: {kind: Node, metadata: {name: n1}, spec: {unschedulable: true}, status: {capacity: {pods: 1}}})";
 
+Comparison checkPlacements(const TargetInfo& targetInfo, const Scenario& scenario,
+                           const std::vector<Observation>& observed) {
+  PlacementCheck check(targetInfo, scenario);
+  for (const Observation& one : observed) {
+    if (!check.isOver()) check.advance(one);
+  }
+  return check.comparison();
+}
+
 /// Returns what is wrong if the target binds these pods at the last step.
 std::string faultIfItBinds(const std::set<std::string>& pods, const Capabilities& claimed) {
   const Value pending = Value::map({{"is", "pending"}});

@@ -19,6 +19,8 @@ struct Difference {
   std::size_t actions = 0;
   /// Is false if no single assertion can express the difference. The scenario then has none.
   bool hasAssertion = true;
+  /// Is false for what no probe pod could excuse, such as a binding to a node without room.
+  bool mayComeFromProbes = true;
 };
 
 struct Comparison {

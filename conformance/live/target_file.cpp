@@ -53,8 +53,9 @@ Value mappingOf(const Document& document) {
   return untyped(document);
 }
 
-std::vector<Document> documentsAt(const Document& reference, const std::filesystem::path& base,
-                                  const Folders& folders) {
+/// Reads the referenced file or folder, and adds what it has read to `spec.files`.
+std::vector<Document> documentsAt(const Document& reference, const Folders& folders,
+                                  TargetSpec& spec) {
   const std::filesystem::path path = withCheckout(reference, folders);
   if (!folders.embedded.empty() && path.is_relative()) {
     const std::string file = folders.embedded / path;
@@ -62,8 +63,10 @@ std::vector<Document> documentsAt(const Document& reference, const std::filesyst
   }
   std::vector<Document> all;
   withLocation(reference.place, [&] {
-    for (const std::string& file : filesAt(base / path))
+    for (const std::string& file : filesAt(spec.directory / path)) {
       std::ranges::move(readDocuments(file), std::back_inserter(all));
+      spec.files.push_back(file);
+    }
   });
   if (all.empty()) reference.fail("there is no JSON or YAML in this folder");
   return all;
@@ -75,7 +78,7 @@ void addObjects(const Document& references, bool onlyCrds, const Folders& folder
                 TargetSpec& spec) {
   for (const Document& reference : references.list()) {
     const std::size_t before = spec.objects.size();
-    for (const Document& document : documentsAt(reference, spec.directory, folders)) {
+    for (const Document& document : documentsAt(reference, folders, spec)) {
       if (onlyCrds && document.textOr("kind") != "CustomResourceDefinition") continue;
       const bool isList = document.required("kind").text() == "List";
       for (const Document& one : isList ? document["items"].list() : std::span(&document, 1)) {
@@ -132,19 +135,6 @@ void readProcessKeys(const Document& file, const Folders& folders, TargetSpec& s
   for (const Document& port : file["closedPorts"].list())
     spec.closedPorts.push_back(static_cast<int>(port.integer(1, highestPort)));
   spec.isParallel = file["parallel"].isTrue();
-}
-
-void listFiles(const Document& file, const Folders& folders, TargetSpec& spec) {
-  const auto add = [&](const Document& reference) {
-    const std::filesystem::path path = withCheckout(reference, folders);
-    if (folders.embedded.empty() || path.is_absolute())
-      std::ranges::copy(filesAt(spec.directory / path), std::back_inserter(spec.files));
-  };
-  std::ranges::for_each(file["crds"].list(), add);
-  std::ranges::for_each(file["objects"].list(), add);
-  if (file["config"].shape == Document::Shape::Scalar) add(file["config"]);
-  if (file.has("known") && folders.embedded.empty())
-    spec.knownFile = spec.directory / withCheckout(file["known"], folders);
 }
 
 void readDeadlines(const Document& deadlines, TargetSpec& spec) {
@@ -252,14 +242,20 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
                   "podTemplate", "gang", "capabilities", "known", "rest", "deadlines"});
   TargetSpec spec{file.required("name").text(), {}};
   if (!isReadyMade) spec.directory = std::filesystem::absolute(path).parent_path();
+  spec.files.push_back(path);
   const Document& config = file["config"];
-  spec.config = mappingOf(config.shape == Document::Shape::Scalar
-                              ? documentsAt(config, spec.directory, folders).front()
-                              : config);
+  spec.config =
+      mappingOf(config.shape == Document::Shape::Scalar ? documentsAt(config, folders, spec).front()
+                                                        : config);
   addObjects(file["crds"], true, folders, spec);
   addObjects(file["objects"], false, folders, spec);
   spec.podTemplate = podTemplateOf(file["podTemplate"]);
-  if (file.has("known")) spec.knownFailures = documentsAt(file["known"], spec.directory, folders);
+  if (file.has("known")) {
+    // These files are kept apart, since --write-known may update them.
+    TargetSpec known{"", {}, {}, spec.directory};
+    spec.knownFailures = documentsAt(file["known"], folders, known);
+    if (!known.files.empty()) spec.knownFile = known.files.front();
+  }
   spec.hasBarrier = file.has("rest") && file["rest"].oneOf({"quiet", "barrier"}) == 1;
   for (const Document& name : file["capabilities"].list())
     spec.capabilities.insert(
@@ -272,8 +268,6 @@ TargetSpec readTarget(const std::string& pathOrName, const TargetFolders& given)
     spec.configWith.emplace_back(overlay.key, mappingOf(overlay));
   }
   readGang(file, spec);
-  spec.files.push_back(path);
-  listFiles(file, folders, spec);
   readDeadlines(file["deadlines"], spec);
   const bool takesConfig =
       spec.hasBarrier ||

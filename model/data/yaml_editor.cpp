@@ -48,23 +48,30 @@ std::string folded(const std::string& text, std::size_t indent) {
   return lines;
 }
 
-/// A string or a list of strings, as the value of a key in this column of a block.
-std::string blockValue(const Value& value, std::size_t column, std::size_t keyLength) {
-  if (value.isList()) return "[" + join(textsOf(value)) + "]";
+/// A scalar or a list of strings, as the value of a key in this column of a block. Folding adds a
+/// line break to a string, so it is done only if `mayFold`.
+std::string blockValue(const Value& value, std::size_t column, std::size_t keyLength,
+                       bool mayFold) {
+  const auto inList = [](const std::string& item) {
+    const bool isPlain = mayBePlain(item) && item.find_first_of(",[]{}?") == std::string::npos;
+    return isPlain ? item : compactJson(Value(item));
+  };
+  if (value.isList()) return "[" + join(mapToVector(textsOf(value), inList)) + "]";
+  if (value.shape() != Value::Shape::String) return compactJson(value);
   const std::string& text = value.text();
   const bool hasControl = std::ranges::any_of(text, [](unsigned char one) { return one < ' '; });
-  if (column + keyLength + text.size() + 4 > editedLineWidth && !hasControl)
+  if (mayFold && column + keyLength + text.size() + 4 > editedLineWidth && !hasControl)
     return folded(text, column + 2);
   return mayBePlain(text) ? text : compactJson(value);
 }
 
 /// The lines of a block list of maps, each after a line break.
-std::string blockItems(const std::vector<Value>& items, std::size_t column) {
+std::string blockItems(const std::vector<Value>& items, std::size_t column, bool mayFold) {
   std::string text;
   for (const Value& item : items) {
     for (const Symbol key : item.keys()) {
       text += "\n" + std::string(column, ' ') + (key == item.keys().front() ? "- " : "  ") +
-              key.text() + ": " + blockValue(item[key], column + 2, key.text().size());
+              key.text() + ": " + blockValue(item[key], column + 2, key.text().size(), mayFold);
     }
   }
   return text;
@@ -146,8 +153,9 @@ class YamlEditor::Scanner {
   yaml_event_t event_{};
 };
 
-YamlEditor::YamlEditor(const Document& document)
+YamlEditor::YamlEditor(const Document& document, bool mayFold)
     : document_(document),
+      mayFold_(mayFold),
       text_(document.place.source->text),
       root_(Scanner(text_).documentAt(document.place)) {}
 
@@ -194,7 +202,8 @@ void YamlEditor::addEntry(const Span& map, const std::string& key, const std::st
 void YamlEditor::set(const Document& map, const std::string& key, const Value& value) {
   const Span& span = spanOf(map);
   const auto column = static_cast<std::size_t>(span.children.front().column);
-  std::string written = span.isFlow ? compactJson(value) : blockValue(value, column, key.size());
+  std::string written =
+      span.isFlow ? compactJson(value) : blockValue(value, column, key.size(), mayFold_);
   const std::size_t at = positionOf(span, key);
   if (at == span.children.size()) return addEntry(span, key, " " + written);
   const Span& old = span.children[at + 1];
@@ -221,14 +230,23 @@ void YamlEditor::append(const Document& map, const std::string& key,
   const Span& span = spanOf(map);
   const std::size_t column = static_cast<std::size_t>(span.children.front().column) + 2;
   const std::string inFlow = join(mapToVector(items, compactJson));
-  if (!map.has(key))
-    return addEntry(span, key, span.isFlow ? " [" + inFlow + "]" : blockItems(items, column));
+  const std::size_t at = positionOf(span, key);
+  if (at == span.children.size())
+    return addEntry(span, key,
+                    span.isFlow ? " [" + inFlow + "]" : blockItems(items, column, mayFold_));
+  if (!map.has(key)) {
+    const Span& null = span.children[at + 1];
+    edits_.push_back({null.begin, null.end, span.isFlow ? " [" + inFlow + "]" : ""});
+    const std::size_t end = endOfLine(null.end);
+    if (!span.isFlow) edits_.push_back({end, end, blockItems(items, column, mayFold_)});
+    return;
+  }
   const Span& list = spanOf(map[key]);
   if (list.children.empty() && span.isFlow)
     return edits_.push_back({list.begin + 1, list.begin + 1, inFlow});
   if (list.children.empty()) {
     // The brackets go, and the comments around and between them stay.
-    const std::size_t colon = text_.find(':', span.children[positionOf(span, key)].end);
+    const std::size_t colon = text_.find(':', span.children[at].end);
     const std::size_t end = endOfLine(list.end);
     const auto part = [&](std::size_t from, std::size_t to) {
       return boost::trim_right_copy(boost::erase_all_copy(text_.substr(from, to - from), "\r"));
@@ -239,13 +257,26 @@ void YamlEditor::append(const Document& map, const std::string& key,
     return edits_.push_back({colon + 1, end,
                              commentsIn(colon + 1, list.begin) +
                                  commentsIn(list.begin + 1, list.end - 1) +
-                                 commentsIn(list.end, end) + blockItems(items, column)});
+                                 commentsIn(list.end, end) + blockItems(items, column, mayFold_)});
   }
   const std::size_t last = list.children.back().end;
   if (list.isFlow) return edits_.push_back({last, last, ", " + inFlow});
   const std::size_t dash = text_.rfind('-', list.children.front().begin);
   const std::size_t end = endOfLine(last);
-  edits_.push_back({end, end, blockItems(items, dash - (text_.find_last_of("\r\n", dash) + 1))});
+  edits_.push_back(
+      {end, end, blockItems(items, dash - (text_.find_last_of("\r\n", dash) + 1), mayFold_)});
+}
+
+void YamlEditor::remove(const Document& list, const Document& item) {
+  const Span& span = spanOf(item);
+  if (spanOf(list).isFlow) {
+    const std::size_t next = text_.find_first_not_of(" \t\r\n", span.end);
+    return edits_.push_back({span.begin, text_[next] == ',' ? next + 1 : span.end, ""});
+  }
+  const std::size_t lineBegin = text_.find_last_of("\r\n", text_.rfind('-', span.begin)) + 1;
+  const std::size_t lineEnd = endOfLine(span.end);
+  const std::size_t breakLength = text_.compare(lineEnd, 2, "\r\n") == 0 ? 2 : 1;
+  edits_.push_back({lineBegin, std::min(lineEnd + breakLength, text_.size()), ""});
 }
 
 std::string YamlEditor::text() const {

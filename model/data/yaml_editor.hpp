@@ -11,14 +11,19 @@ namespace schedcheck {
 
 class YamlEditor {
  public:
-  /// The other methods take this document or nodes inside it.
-  explicit YamlEditor(const Document& document);
+  /// The other methods take this document or nodes inside it. With `mayFold`, a long string is
+  /// written on several lines, and then ends in a line break.
+  explicit YamlEditor(const Document& document, bool mayFold = true);
 
   /// Gives the map this value under the key. A list of strings is written on one line.
   void set(const Document& map, const std::string& key, const Value& value);
   /// Adds maps to the list under this key of the map, and creates the list if there is none.
   void append(const Document& map, const std::string& key, const std::vector<Value>& items);
+  /// Removes an item from its list. The comments on the lines around it stay.
+  void remove(const Document& list, const Document& item);
 
+  /// Whether the document is written in braces, as JSON is.
+  bool isInBraces() const { return root_.isFlow; }
   /// Returns the whole text of the file, with the edits.
   std::string text() const;
 
@@ -51,6 +56,7 @@ class YamlEditor {
   void addEntry(const Span& map, const std::string& key, const std::string& value);
 
   const Document& document_;
+  bool mayFold_;
   const std::string& text_;
   Span root_;
   std::vector<Edit> edits_;
