@@ -34,6 +34,7 @@ void IdleDetector::start() {
   }
   probedAfter_.clear();
   step_ = 0;
+  leftBehind_ = 0;
   unseen_.reset();
   changesBeforeProbes_.reset();
 }
@@ -172,15 +173,18 @@ void IdleDetector::probe() {
 }
 
 /// In the run without probes, waits until the scheduler has made as much progress as in the first
-/// run, and then until no pod changes.
+/// run, and then until no pod changes. A pod that only a probe got bound stays pending in this run,
+/// and is waited for at one step and not at all later ones.
 void IdleDetector::waitAsInFirstRun() {
   const std::size_t changesBefore = changesSeen_;
   awaitRetry(
       [&](const std::vector<Object>& /*pods*/) {
-        return changesSeen_ != changesBefore || pendingCount() <= pendingAfter_[step_];
+        return changesSeen_ != changesBefore ||
+               pendingCount() <= pendingAfter_[step_] + leftBehind_;
       },
       spec_.retrySeconds);
-  if (changesSeen_ == changesBefore) changesWithin(reactionSeconds());
+  if (changesSeen_ != changesBefore || changesWithin(reactionSeconds())) return;
+  leftBehind_ = pendingCount() - std::min(pendingCount(), pendingAfter_[step_]);
 }
 
 bool IdleDetector::confirm() {

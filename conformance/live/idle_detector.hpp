@@ -93,6 +93,8 @@ class IdleDetector {
   std::map<std::size_t, std::size_t> pendingAfter_;
   /// The same for the steps that this run has confirmed with probes.
   std::map<std::size_t, std::size_t> probedAfter_;
+  /// How many more pods than in the earlier run were pending after the last confirmed step.
+  std::size_t leftBehind_ = 0;
   /// The value of `changesSeen_` when this run created its first probe.
   std::optional<std::size_t> changesBeforeProbes_;
   bool isRepeatDue_ = false;

@@ -27,6 +27,11 @@ failures:
     reason: >-
       A sidecar is treated as an ordinary init container, so its request is not added to that of the
       pod's containers (pkg/scheduler/api/pod_info/pod_info.go:358, kai#1556).
+  - name: fit-terminating-pod-keeps-slot
+    reason: >-
+      The slot of a terminating pod counts as available
+      (pkg/scheduler/plugins/predicates/predicates.go:266), and a pod with no requests is bound
+      without waiting for what is being released (pkg/scheduler/api/node_info/node_info.go:147).
   - name: fit-zero-of-absent-resource
     reason: >-
       A pod is rejected if it names a resource that no node has, even if it asks for 0
