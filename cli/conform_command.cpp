@@ -117,6 +117,18 @@ class CaseProgress {
   std::size_t done_ = 0;
 };
 
+void dropUnknownCases(KnownFailures& list, const std::set<std::string>& names,
+                      const Console& console) {
+  std::erase_if(list, [&](const auto& entry) {
+    if (names.contains(entry.first)) return false;
+    console.err << printable(fmt::format(
+                       "schedcheck: removing {}, which is not a built-in case; its reason was: {}",
+                       quote(entry.first), entry.second.reason))
+                << "\n";
+    return true;
+  });
+}
+
 ConformReport runAll(const Arguments& arguments, const Console& console,
                      const std::optional<TargetSpec>& spec, const std::vector<Scenario>& cases,
                      const Selection& selection, const KnownLists& known) {
@@ -181,8 +193,12 @@ int runConform(const Arguments& arguments, const Console& console) {
   report.shard = arguments.shard;
   report.stale = staleEntries(known.given, names, report);
   publish(report, arguments, console);
-  if (!arguments.writeKnown.empty() && !report.isInterrupted)
-    writeKnownFailures(arguments.writeKnown, updatedKnownFailures(report, known.earlier, names));
+  if (!arguments.writeKnown.empty() && !report.isInterrupted) {
+    KnownFailures list = updatedKnownFailures(report, known.earlier);
+    // A run of the user's own files cannot tell that a case does not exist in another file.
+    if (arguments.files.empty()) dropUnknownCases(list, names, console);
+    writeKnownFailures(arguments.writeKnown, list);
+  }
   return exitCodeOf(report.verdict());
 }
 

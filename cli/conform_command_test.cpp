@@ -68,7 +68,11 @@ TEST_F(WholeProgram, TheListOfKnownFailuresIsStrictBothWays) {
   EXPECT_THAT(out_.str(), HasSubstr("anti-covers-zone is listed, but passes"));
   EXPECT_EQ(runWith("--known", file("k.yaml", known(right + "{name: gone}"))), 1);
   EXPECT_THAT(out_.str(), HasSubstr("there is no case 'gone'"));
+  run({"conform", "--adapter", serve(""), "corpus/scenarios/cluster/node-added.json",
+       "--write-known", path("k.yaml")});
+  EXPECT_THAT(contentsOf(path("k.yaml")), HasSubstr("gone")) << "it may be in another file";
   runWith("--write-known", path("k.yaml"));
+  EXPECT_THAT(err_.str(), HasSubstr("removing 'gone'"));
   EXPECT_THAT(contentsOf(path("k.yaml")), HasSubstr("ours"));
   EXPECT_EQ(runWith("--known", path("k.yaml")), 0);
 }

@@ -77,9 +77,8 @@ std::vector<std::string> staleEntries(const KnownFailures& known,
   return stale;
 }
 
-KnownFailures updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
-                                   const std::set<std::string>& names) {
-  std::erase_if(earlier, [&](const auto& entry) { return !names.contains(entry.first); });
+KnownFailures updatedKnownFailures(const conformance::ConformReport& report,
+                                   KnownFailures earlier) {
   for (const conformance::CaseResult& result : report.results) {
     if (result.outcome == Outcome::Pass) earlier.erase(result.scenario.name);
     if (result.outcome != Outcome::Fail) continue;

@@ -35,9 +35,8 @@ std::vector<std::string> staleEntries(const KnownFailures& known,
                                       const conformance::ConformReport& report);
 
 /// Returns a list that has this run's failures. Earlier entries keep their reasons, and
-/// are dropped only if their case passed or does not exist.
-KnownFailures updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier,
-                                   const std::set<std::string>& names);
+/// are dropped only if their case passed.
+KnownFailures updatedKnownFailures(const conformance::ConformReport& report, KnownFailures earlier);
 
 // For `check` and `prove`, an entry is the id of a finding.
 

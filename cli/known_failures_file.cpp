@@ -65,6 +65,20 @@ std::string withUpdatedEntries(const Document& file, const KnownFailures& known)
   return editor.text();
 }
 
+/// Returns nothing unless the edited text reads back as `known`.
+std::optional<std::string> editedInPlace(const std::string& path,
+                                         const std::vector<Document>& files,
+                                         const KnownFailures& known) try {
+  std::string text = withNewEntries(files.back(), known, parseKnownFailures(files));
+  for (std::size_t i = 0; i < files.size(); ++i)
+    text = withUpdatedEntries(parseDocuments(path, text).at(i), known);
+  const bool isRight =
+      jsonOf(parseKnownFailures(parseDocuments(path, text)), "") == jsonOf(known, "");
+  return isRight ? std::optional(text) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
 KnownFailures parseKnownFailures(const std::vector<Document>& documents) {
@@ -99,12 +113,12 @@ void writeKnownFailures(const std::string& path, const KnownFailures& known) {
   if (files.empty()) return writeAtomically(path, jsonOf(known, ""));
   if (YamlEditor(files[0]).isInBraces())
     return writeAtomically(path, jsonOf(known, files[0].textOr("description")));
-  std::string text = withNewEntries(files.back(), known, parseKnownFailures(files));
-  for (std::size_t i = 0; i < files.size(); ++i)
-    text = withUpdatedEntries(parseDocuments(path, text).at(i), known);
-  if (jsonOf(parseKnownFailures(parseDocuments(path, text)), "") != jsonOf(known, ""))
-    throw InputError(path + ": cannot update this list in place; name a new file");
-  writeAtomically(path, text);
+  const std::optional<std::string> text = editedInPlace(path, files, known);
+  if (!text)
+    throw InputError(path +
+                     ": cannot edit this list in place, perhaps because of its YAML anchors; write "
+                     "them out, or name a new file");
+  writeAtomically(path, *text);
 }
 
 }  // namespace schedcheck

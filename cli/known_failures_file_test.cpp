@@ -46,6 +46,13 @@ TEST(KnownFailuresFile, AnUpdateKeepsTheCommentsOfYamlInEveryLayout) {
   }
 }
 
+TEST(KnownFailuresFile, AnEntryWhoseAnchorIsInUseIsNotRemoved) {
+  const std::string failures =
+      "failures:\n- {name: gone, reason: &r x}\n- {name: kept, reason: *r}";
+  EXPECT_THAT([&] { updated(header + failures); },
+              testing::ThrowsMessage<InputError>(HasSubstr("anchors; write them out")));
+}
+
 TEST(KnownFailuresFile, JsonStaysJsonAndKeepsItsDescription) {
   EXPECT_THAT(updated(R"({"apiVersion": "schedcheck/v1", "kind": "KnownFailures",
       "description": "Ours.", "failures": [{"name": "kept"}, {"name": "gone"}]})"),

@@ -152,7 +152,8 @@ class Scheduler:
 
     def is_enough(self, gang: str, pods: list[Manifest]) -> bool:
         """Says whether the gang has its minimum, counting the members that were just assumed."""
-        members = [pod for pod in pods if gang_of(pod) == gang]
+        members = [pod for pod in pods
+                   if gang_of(pod) == gang and "deletionTimestamp" not in pod["metadata"]]
         placed = sum("nodeName" in pod["spec"] for pod in members)
         seen = self.members_seen.setdefault(gang, set())
         seen.update(pod["metadata"]["uid"] for pod in members)

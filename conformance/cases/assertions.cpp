@@ -1,7 +1,6 @@
 #include "conformance/cases/assertions.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <ranges>
 
@@ -225,37 +224,6 @@ bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
   if (!pod) return false;
   const Value report = entryFor(*pod, observed["pods"]);
   return report["is"].text() == "pending" || report == entryFor(*pod, before["pods"]);
-}
-
-std::string needlessEviction(const Scenario& scenario, std::size_t steps, const Observation& before,
-                             const Observation& observed) {
-  if (scenario.level != Level::Cluster || !scenario.plugins.empty() ||
-      !scenario.config.body.isNull())
-    return "";
-  std::map<ObjectKey, std::int64_t> priorities;
-  std::int64_t highest = std::numeric_limits<std::int64_t>::min();
-  std::size_t nodes = 0;
-  for (const ScenarioStep& step : std::span(scenario.steps).first(steps)) {
-    const auto* change = std::get_if<Change>(&step);
-    if (change == nullptr || change->verb == Change::Verb::Patch) continue;
-    priorities.erase(change->target);
-    if (change->verb != Change::Verb::Create) continue;
-    const Object object(change->body);
-    nodes += object.is(Kind::Node) ? 1U : 0U;
-    if (!object.is(Kind::Pod)) continue;
-    highest = std::max(highest, object.priority);
-    if (!object.terminating) priorities[object.name] = object.priority;
-  }
-  for (const Gang& gang : scenario.gangs) {
-    for (const ObjectKey& member : gang.members) priorities.erase(member);
-  }
-  if (nodes > 1 && (hasPendingPod(before) || hasPendingPod(observed))) return "";
-  for (const auto& [pod, priority] : priorities) {
-    if (priority == highest && entryFor(pod, observed["pods"])["is"].text() == "terminating" &&
-        entryFor(pod, before["pods"])["is"].text() != "terminating")
-      return pod.text() + " was evicted, although no pod has a higher priority";
-  }
-  return "";
 }
 
 bool hasPendingPod(const Observation& observed) {

@@ -23,13 +23,6 @@ bool canNeverBeMet(const ScenarioStep& step, const Observation& observed);
 bool mayHoldByInaction(const ScenarioStep& step, const Observation& before,
                        const Observation& observed);
 
-/// Describes a pod that was evicted after the first `steps` steps although nothing could justify
-/// it. A pod may be evicted for one that outranks it, with its gang, or to move it to another node
-/// and so make room for a pending pod. Every case of the cluster level implies that there is no
-/// other eviction, and the result is then empty. `before` is from before the last action.
-std::string needlessEviction(const Scenario& scenario, std::size_t steps, const Observation& before,
-                             const Observation& observed);
-
 bool hasPendingPod(const Observation& observed);
 
 /// Returns the fields of a pod that every target can report: `is`, `node` and `nominated`.

@@ -4,6 +4,7 @@
 
 #include "checker/replay/scenario_runner.hpp"
 #include "conformance/cases/assertions.hpp"
+#include "conformance/cases/eviction_check.hpp"
 #include "conformance/process/interrupt.hpp"
 #include "model/data/json.hpp"
 
@@ -51,6 +52,12 @@ bool assertsSomething(const ScenarioStep& step) {
   return std::holds_alternative<Expectation>(step) ||
          std::holds_alternative<StateAssertion>(step) ||
          std::holds_alternative<PropertyAssertion>(step);
+}
+
+/// A case's own plugins or configuration may evict pods for reasons that we do not know.
+bool hasOnlyDefaultEvictions(const Scenario& scenario) {
+  return scenario.level == Level::Cluster && scenario.plugins.empty() &&
+         scenario.config.body.isNull();
 }
 
 /// If a pod should be bound and is pending, restarts the scheduler as a control experiment. A new
@@ -115,6 +122,7 @@ class CaseRun {
         if (!meetsAll(first, end)) return;
       }
       moveTo(first);
+      if (!hasOnlyDefaultEvictions(result_.scenario)) continue;
       if (const std::string why =
               needlessEviction(result_.scenario, end, runner_.before(), runner_.observed());
           !why.empty()) {

@@ -5,6 +5,8 @@
 
 #include "checker/replay/replay.hpp"
 #include "conformance/cases/assertions.hpp"
+#include "conformance/cases/eviction_check.hpp"
+#include "conformance/cases/feasible_nodes.hpp"
 #include "conformance/live/probe.hpp"
 #include "reference/releases/api_server.hpp"
 #include "support/algorithm.hpp"
@@ -56,20 +58,16 @@ class StepCheck {
     auto after = changed(objects_, change, testbed_.scheduler.setup().release);
     if (!after) throw TargetError("the reference cannot follow: " + change.text());
     objects_ = std::move(*after);
-    hasMadeRoom =
-        std::ranges::any_of(objects_, &Object::isPending) &&
-        std::ranges::any_of(objects_, [&](const Object& pod) {
-          if (!pod.is(Kind::Pod) || pod.terminating) return false;
-          const auto actual = stateOf(pod.name, observed);
-          return actual && actual->is == Expectation::Is::Terminating && fitsElsewhere(pod);
-        });
-    if (hasMadeRoom) return "";
     Bindings bindings;
     for (const Object& pod : objects_) {
       if (!pod.is(Kind::Pod)) continue;
       const auto actual = stateOf(pod.name, observed);
-      if (pod.isPending() && actual && actual->is == Expectation::Is::Bound) {
-        bindings[pod.name] = actual->on.at(0);
+      if (pod.isPending() && actual && !actual->on.empty()) {
+        bindings[pod.name] = actual->on[0];
+        hasEvicted |= actual->is == Expectation::Is::Terminating;
+      } else if (!pod.node.empty() && !pod.terminating && actual &&
+                 actual->is == Expectation::Is::Terminating) {
+        hasEvicted = true;
       } else if (std::string wrong = unmet(schedcheck::stateOf(pod), actual); !wrong.empty()) {
         expected = schedcheck::stateOf(pod);
         return wrong;
@@ -79,6 +77,7 @@ class StepCheck {
         std::ranges::any_of(before, [&](const Object& pod) { return bindings.contains(pod.name); });
     if (!canBindInSomeOrder(objects_, bindings)) return wrongBindings(bindings);
     for (const auto& [pod, node] : bindings) objects_ = withBinding(objects_, pod, node);
+    if (hasEvicted) return "";
     isOnlyWaiting = true;
     return podThatFits(bindings.empty());
   }
@@ -88,43 +87,16 @@ class StepCheck {
   bool makesPodFeasible = false;
   /// Whether the target has at worst left a pod waiting, as opposed to binding or evicting wrongly.
   bool isOnlyWaiting = false;
-  /// Whether the target has evicted a pod that suits another node while a pod was pending, as it
-  /// may to move pods together.
-  bool hasMadeRoom = false;
+  /// Whether the target has evicted a pod. It may then keep the room for whichever pod it likes.
+  bool hasEvicted = false;
 
  private:
-  /// The nodes to which the reference may bind the pod if no other pod is pending.
-  std::vector<Symbol> nodesFor(const Objects& objects, const ObjectKey& name) {
-    std::vector<RevisionId> ids;
-    for (const Object& one : objects) {
-      if (!one.isPending() || one.name == name) ids.push_back(testbed_.revisions.introduce(one));
-    }
-    const ScenarioRunner runner(testbed_, testbed_.revisions.setOf(ids), {});
-    std::vector<Symbol> nodes;
-    for (const Branch& branch : runner.branches()) {
-      const Symbol node =
-          testbed_.revisions[testbed_.revisions.lookUp(branch.state.api, name)].node;
-      if (!node.empty()) appendUnique(nodes, node);
-    }
-    return nodes;
-  }
-
-  /// Other pods may be moving at the same time, so only the nodes themselves have to suit the pod.
-  bool fitsElsewhere(const Object& pod) {
-    Objects others;
-    std::ranges::copy_if(objects_, std::back_inserter(others), [&](const Object& one) {
-      return !one.is(Kind::Pod) && one.name != ObjectKey{Kind::Node, {}, pod.node};
-    });
-    others.push_back(
-        pod.with({"spec", "nodeName"}, {}).with({"spec", "affinity", "podAffinity"}, {}));
-    return !nodesFor(others, pod.name).empty();
-  }
-
   bool canBindInSomeOrder(const Objects& objects, const Bindings& bindings) {
     return bindings.empty() || std::ranges::any_of(bindings, [&](const auto& next) {
              Bindings rest = bindings;
              rest.erase(next.first);
-             return std::ranges::count(nodesFor(objects, next.first), next.second) > 0 &&
+             return std::ranges::count(feasibleNodes(testbed_, objects, next.first), next.second) >
+                        0 &&
                     canBindInSomeOrder(withBinding(objects, next.first, next.second), rest);
            });
   }
@@ -135,7 +107,7 @@ class StepCheck {
     if (bindings.size() > 1)
       return "it bound " + join(texts, " and ") + ", which do not all fit there in any order";
     const ObjectKey& pod = bindings.begin()->first;
-    const std::vector<Symbol> nodes = nodesFor(objects_, pod);
+    const std::vector<Symbol> nodes = feasibleNodes(testbed_, objects_, pod);
     expected = {pod, nodes.empty() ? Expectation::Is::Pending : Expectation::Is::Bound, nodes, {}};
     return "it bound " + texts[0] + ", where the pod does not fit";
   }
@@ -143,7 +115,7 @@ class StepCheck {
   std::string podThatFits(bool isOnlyChoice) {
     for (const Object& pod : objects_) {
       if (!pod.isPending() || (!ignoresTotals_ && exceedsClusterTotal(objects_, pod))) continue;
-      std::vector<Symbol> nodes = nodesFor(objects_, pod.name);
+      std::vector<Symbol> nodes = feasibleNodes(testbed_, objects_, pod.name);
       std::erase_if(nodes, [&](Symbol node) {
         const auto at = std::ranges::find(objects_, ObjectKey{Kind::Node, {}, node}, &Object::name);
         return !usesCordonedNodes_ && at->spec()["unschedulable"].truth();
@@ -188,10 +160,12 @@ bool PlacementCheck::allows(const Observation& observed) {
 
 void PlacementCheck::advance(const Observation& observed) {
   StepCheck step(targetInfo_, testbed_, objects_);
-  const std::string wrong = step.follow(std::get<Change>(scenario_.steps.at(steps_++)), observed);
+  std::string wrong = step.follow(std::get<Change>(scenario_.steps.at(steps_++)), observed);
+  if (wrong.empty()) wrong = needlessEviction(scenario_, steps_, last_, observed);
   objects_ = step.objects();
+  last_ = observed;
   comparison_.makesPodFeasible |= step.makesPodFeasible;
-  comparison_.endsEarly = step.hasMadeRoom;
+  comparison_.endsEarly = step.hasEvicted && wrong.empty();
   if (wrong.empty()) return;
   Scenario shown = scenario_;
   shown.steps.resize(steps_);

@@ -30,6 +30,7 @@ class PlacementCheck {
   Testbed testbed_;
   /// The cluster after the steps so far, with the target's choices.
   std::vector<Object> objects_;
+  Observation last_;
   std::size_t steps_ = 0;
   Comparison comparison_;
 };

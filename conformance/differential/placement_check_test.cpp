@@ -51,22 +51,33 @@ TEST(Placements, ASchedulerMayDeclineACordonedNodeOrAFullClusterUnlessItClaimsOt
   EXPECT_EQ(faultIfItBinds({}, {"ignores-cluster-totals"}), "");
 }
 
-TEST(Placements, AnEvictionIsAllowedOnlyWhileAPodIsPendingAndIfTheVictimCanMove) {
-  const Value bound =
-      Value().with({"pods", "Pod/e"}, Value::map({{"is", "bound"}, {"node", "n1"}}));
-  const Value evicted = bound.with({"pods", "Pod/e", "is"}, "terminating");
-  const Value none = Value::map({{"pods", Value::map({})}});
-  for (const std::string node : {"n1", "n2"}) {
-    const Scenario scenario = caseOf("steps:\n- create: {kind: Node, metadata: {name: " + node +
-                                     R"(}, status: {capacity: {pods: 1}}}
+/// The pod e fills n1, and the target evicts it once p is created. It leaves p on `nodeOfP`.
+Comparison afterEviction(const std::string& roomOfN2, const std::string& nodeForP,
+                         const std::string& nodeOfP = "") {
+  const Scenario scenario = caseOf(R"(steps:
+- create: {kind: Node, metadata: {name: n1, labels: {name: n1}}, status: {capacity: {pods: 1}}}
+- create: {kind: Node, metadata: {name: n2}, status: {capacity: {pods: )" +
+                                   roomOfN2 + R"(}}}
 - create: {kind: Pod, metadata: {name: e}, spec: {nodeName: n1}}
-- create: {kind: Pod, metadata: {name: p}})");
-    EXPECT_TRUE(checkPlacements({}, scenario, {none, evicted}).difference);
-    const Comparison forRoom = checkPlacements(
-        {}, scenario, {none, bound, evicted.with({"pods", "Pod/p", "is"}, "pending")});
-    EXPECT_EQ(forRoom.difference.has_value(), node == "n1");
-    EXPECT_EQ(forRoom.endsEarly, node == "n2");
-  }
+- create: {kind: Pod, metadata: {name: p}, spec: {nodeSelector: {name: )" +
+                                   nodeForP + "}}}");
+  const Value none = Value::map({{"pods", Value::map({})}});
+  const Value bound = none.with({"pods", "Pod/e"}, Value::map({{"is", "bound"}, {"node", "n1"}}));
+  const Value p = nodeOfP.empty() ? Value::map({{"is", "pending"}})
+                                  : Value::map({{"is", "bound"}, {"node", nodeOfP}});
+  return checkPlacements(
+      {}, scenario,
+      {none, none, bound,
+       bound.with({"pods", "Pod/e", "is"}, "terminating").with({"pods", "Pod/p"}, p)});
+}
+
+TEST(Placements, APodMayBeMovedOnlyToANodeWithRoomAndForAPodThatThenFits) {
+  EXPECT_FALSE(afterEviction("1", "n1").difference);
+  EXPECT_TRUE(afterEviction("1", "n1").endsEarly);
+  EXPECT_THAT(afterEviction("0", "n1").difference.value().reason, HasSubstr("fits no other node"));
+  EXPECT_THAT(afterEviction("1", "n3").difference.value().reason,
+              HasSubstr("no pending pod needs"));
+  EXPECT_THAT(afterEviction("1", "n1", "n1").difference.value().reason, HasSubstr("does not fit"));
 }
 
 TEST(Placements, TheIdealSchedulerPassesAndOneWithALostWakeupDoesNot) {

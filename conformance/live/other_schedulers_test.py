@@ -55,7 +55,8 @@ class Schedulers(unittest.TestCase):
                                   ["gang-holds-no-room"], 1)
         cls.miscounting = pool.submit(
             with_gangs, rounds(f"{FILTERS} --gangs counts-deleted"),
-            ["gang-waiting-member-deleted", "gang-waiting-member-replaced"], 1)
+            ["gang-waiting-member-deleted", "gang-waiting-member-replaced",
+             "gang-terminating-members-do-not-count"], 1)
         only_numbers = scenario(
             "only-numbers", create_pod("e", "1", nodeName="n1"), create_pod("low", "1", priority=1),
             create_pod("high", "1", priority=2), {"delete": "Pod/e"},

@@ -19,8 +19,9 @@ spec:
     memory: {quota: -1, limit: -1, overQuotaWeight: 1}
 ---
 # KAI gives this class to a pod that has none. Its own chart sets it to 50, but in Kubernetes such a
-# pod has the priority 0.
+# pod has the priority 0. As the global default, it also applies to a gang's PodGroup.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata: {name: train}
 value: 0
+globalDefault: true
