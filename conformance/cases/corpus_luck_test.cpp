@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "checker/replay/replay.hpp"
+#include "conformance/cases/capability.hpp"
 #include "conformance/testing.hpp"
 
 namespace schedcheck::conformance {
